@@ -1,0 +1,1 @@
+kith_library(base kith_proto unistring m)

@@ -1,0 +1,1 @@
+kith_library(system kith_base kith_json Threads::Threads)
