@@ -1,0 +1,6 @@
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
+add_executable(kith ${sources})
+set_target_properties(kith PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+target_include_directories(kith PRIVATE ${PROJECT_SOURCE_DIR}/src)
+target_link_libraries(kith PRIVATE kith_everything)
+kith_registry(kith commands.inc commands/*.c)

@@ -1,0 +1,54 @@
+#include "cli/command.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+#include "system/log.h"
+#include "json/writer.h"
+
+const struct option_spec state_options[] = {
+    {"state", OPTION_TEXT, "DIR", .help = "The state directory"},
+    {0},
+};
+
+const struct option_spec json_options[] = {
+    {"json", OPTION_FLAG, .help = "Print JSON, not a table"},
+    {0},
+};
+
+enum exit_code command_failed(const struct error *error) {
+    log_error("%s", error->text);
+    return EXIT_FAILED;
+}
+
+enum exit_code command_misused(const struct invocation *call, const char *format, ...) {
+    char complaint[1024];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(complaint, sizeof complaint, format, arguments);
+    va_end(arguments);
+    log_error("%s; see `kith %s --help`", complaint, call->command->name);
+    return EXIT_USAGE;
+}
+
+enum exit_code command_query(const struct invocation *call,
+                             bool (*query)(const struct invocation *call, struct snapshot *snapshot,
+                                           struct error *error)) {
+    const char *folder = options_text(call->options, "state");
+    if (!folder) return command_misused(call, "--state is missing");
+    struct error error;
+    struct snapshot *snapshot = snapshot_open(call->topology, folder, &error);
+    if (!snapshot) return command_failed(&error);
+    bool answered = query(call, snapshot, &error);
+    answered = state_ok(snapshot->state, &error) && answered;
+    snapshot_close(snapshot);
+    return answered ? EXIT_OK : command_failed(&error);
+}
+
+void command_print_json(const ProtobufCMessage *message) {
+    struct buffer line = {0};
+    json_add_message(&line, message);
+    buffer_add_char(&line, '\n');
+    fwrite(line.data, 1, line.size, stdout);
+    buffer_free(&line);
+}

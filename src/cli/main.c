@@ -1,0 +1,81 @@
+#include <errno.h>
+
+#include "cli/arguments.h"
+#include "cli/help.h"
+#include "operators/all.h"
+#include "system/log.h"
+
+#define ENTRY(name) extern const struct command name##_command;
+#include "commands.inc"
+#undef ENTRY
+
+#define ENTRY(name) &name##_command,
+static const struct command *const commands[] = {
+#include "commands.inc"
+    NULL,
+};
+
+static const struct option_spec common_options[] = {
+    {"help", OPTION_FLAG, .help = "Print this", .letter = 'h'},
+    {0},
+};
+
+static enum exit_code invoke(struct invocation *call, char **words, size_t count) {
+    const struct command *command = call->command;
+    struct error error;
+    if (!arguments_parse(call, words, count, &error))
+        return command_misused(call, "%s", error.text);
+    if (options_flag(call->options, "help")) {
+        help_print_command(command, call->options);
+        return EXIT_OK;
+    }
+    if (call->count < command->arguments_min)
+        return command_misused(call, "an argument is missing");
+    if (call->count > command->arguments_max)
+        return command_misused(call, "'%s' is one argument too many",
+                               call->arguments[command->arguments_max]);
+    return command->run(call);
+}
+
+static enum exit_code run_command(const struct command *command, char **words, size_t count) {
+    struct topology topology = topology_of(all_operators);
+    struct options options = {0};
+    for (const struct option_spec *const *table = command->options; table && *table; table++)
+        options_add(&options, *table);
+    if (command->runs_operators) topology_add_options(&topology, &options);
+    options_add(&options, common_options);
+
+    struct invocation call = {.command = command, .options = &options, .topology = &topology};
+    enum exit_code code = invoke(&call, words, count);
+    options_free(&options);
+    topology_free(&topology);
+    return code;
+}
+
+static enum exit_code dispatch(char **words, size_t count) {
+    if (count == 0) {
+        help_print_overview(stderr, commands);
+        return EXIT_USAGE;
+    }
+    if (!strcmp(words[0], "--help") || !strcmp(words[0], "-h") || !strcmp(words[0], "help")) {
+        help_print_overview(stdout, commands);
+        return EXIT_OK;
+    }
+    if (!strcmp(words[0], "--version")) {
+        puts("kith " KITH_VERSION);
+        return EXIT_OK;
+    }
+    for (const struct command *const *command = commands; *command; command++)
+        if (!strcmp(words[0], (*command)->name)) return run_command(*command, words + 1, count - 1);
+    log_error("there is no command '%s'; see `kith --help`", words[0]);
+    return EXIT_USAGE;
+}
+
+int main(int argc, char **argv) {
+    enum exit_code code = dispatch(argv + 1, (size_t)argc - 1);
+    if (fflush(stdout) != 0 || ferror(stdout)) {
+        log_error("cannot write the result: %s", strerror(errno));
+        return EXIT_FAILED;
+    }
+    return (int)code;
+}

@@ -1,0 +1,1 @@
+kith_library(dataflow kith_base)

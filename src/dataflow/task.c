@@ -1,0 +1,69 @@
+#include "dataflow/task.h"
+
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdio.h>
+
+#include "base/text.h"
+#include "proto/runtime.pb-c.h"
+
+enum { REJECTED_VALUE_BYTES_MAX = 64 << 10 };
+
+void task_send(struct task *task, const struct topic *topic, uint32_t partition,
+               const ProtobufCMessage *message) {
+    INVARIANT(topic->kind == TOPIC_ROUTED);
+    INVARIANT(partition < (topic->single ? 1 : task->state->partitions));
+    struct outgoing record = {topic, partition, .value = message_pack_in(&task->arena, message)};
+    VEC_PUSH(&task->routed, record);
+}
+
+void task_put(struct task *task, const struct topic *topic, struct bytes key,
+              const ProtobufCMessage *message) {
+    INVARIANT(topic_is_table(topic) || topic_is_output(topic));
+    if (!task_wants(task, topic)) return;
+    struct outgoing record = {topic, task->partition, arena_copy(&task->arena, key),
+                              message ? message_pack_in(&task->arena, message) : TOMBSTONE};
+    VEC_PUSH(&task->staged, record);
+}
+
+void task_reject(struct task *task, const struct record *record, const char *format, ...) {
+    char reason[1024];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(reason, sizeof reason, format, arguments);
+    va_end(arguments);
+
+    /* Other clients' protobuf refuses a string that is not UTF-8. */
+    struct buffer printable_reason = {0}, source = {0}, key = {0};
+    text_add_printable(&printable_reason, bytes_of(reason));
+    text_add_printable(&source, bytes_of(record->file ? record->file : task->input->name));
+
+    Kith__Rejected rejected = KITH__REJECTED__INIT;
+    rejected.reason = buffer_text(&printable_reason);
+    rejected.source = buffer_text(&source);
+    rejected.value = bytes_to_field(record->value);
+    rejected.value_size = record->value.size;
+    if (rejected.value.len > REJECTED_VALUE_BYTES_MAX)
+        rejected.value.len = REJECTED_VALUE_BYTES_MAX;
+    if (record->file) {
+        rejected.line = record->line;
+        buffer_printf(&key, "%s:%" PRIu64, rejected.source, rejected.line);
+    } else {
+        rejected.partition = (int32_t)task->partition;
+        rejected.offset = (int64_t)record->position;
+        buffer_printf(&key, "%s/%u@%" PRIu64, rejected.source, task->partition, record->position);
+    }
+    task_put(task, &rejected_topic, buffer_bytes(&key), &rejected.base);
+    buffer_free(&printable_reason);
+    buffer_free(&source);
+    buffer_free(&key);
+}
+
+void task_gauge(struct task *task, const char *name, double value) {
+    VEC_EACH (gauge, &task->gauges) {
+        if (strcmp(gauge->name, name) != 0) continue;
+        gauge->value = value;
+        return;
+    }
+    VEC_PUSH(&task->gauges, (struct gauge){name, value});
+}

@@ -1,0 +1,1 @@
+kith_library(embedded kith_runtime)

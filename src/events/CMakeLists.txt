@@ -1,0 +1,1 @@
+kith_library(events kith_dataflow kith_json)

@@ -1,0 +1,1 @@
+kith_library(hosts kith_dataflow)

@@ -1,0 +1,1 @@
+kith_library(runtime kith_dataflow kith_store)

@@ -1,0 +1,225 @@
+#include "runtime/engine.h"
+
+static void *view_of(struct engine *engine, const struct view_type *type) {
+    VEC_EACH (open, &engine->views)
+        if (open->type == type) return open->view;
+    return NULL;
+}
+
+void engine_open(struct engine *engine) {
+    for (const struct operator_type *const *type = engine->topology->operators; *type; type++) {
+        const struct view_type *view = (*type)->view;
+        if (view && !view_of(engine, view))
+            VEC_PUSH(&engine->views,
+                     (struct open_view){view, tables_load_view(engine->tables, view)});
+    }
+}
+
+void engine_close(struct engine *engine) {
+    while (engine->tasks.count) engine_stop(engine, engine->tasks.items[engine->tasks.count - 1]);
+    VEC_FREE(&engine->tasks);
+    VEC_EACH (open, &engine->views) open->type->close(open->view);
+    VEC_FREE(&engine->views);
+}
+
+struct running_task *engine_start(struct engine *engine, const struct topic *input,
+                                  uint32_t partition) {
+    struct running_task *running = NEW(struct running_task);
+    running->task = (struct task){.input = input,
+                                  .partition = partition,
+                                  .state = &engine->tables->state,
+                                  .now_ms = engine->now_ms,
+                                  .unwanted = engine->unwanted};
+    for (const struct operator_type *const *type = engine->topology->operators; *type; type++) {
+        if ((*type)->input != input) continue;
+        VEC_PUSH(&running->operators, (struct running_operator){.type = *type});
+        running->has_view |= (*type)->view != NULL;
+    }
+    running->task.workers = running->has_view ? engine->workers : &workers_alone;
+    VEC_EACH (op, &running->operators)
+        if (op->type->open)
+            op->self = op->type->open(&running->task, view_of(engine, op->type->view));
+    VEC_PUSH(&engine->tasks, running);
+    return running;
+}
+
+void engine_stop(struct engine *engine, struct running_task *running) {
+    size_t kept = 0;
+    VEC_EACH (other, &engine->tasks)
+        if (*other != running) engine->tasks.items[kept++] = *other;
+    engine->tasks.count = kept;
+
+    VEC_EACH (op, &running->operators)
+        if (op->type->close) op->type->close(op->self);
+    VEC_FREE(&running->operators);
+    VEC_FREE(&running->inbox);
+    VEC_FREE(&running->task.routed);
+    VEC_FREE(&running->task.staged);
+    VEC_FREE(&running->task.gauges);
+    arena_free(&running->task.arena);
+    free(running);
+}
+
+struct round {
+    struct weighed_task {
+        struct running_task *running;
+        size_t weight;
+    } * tasks;
+    void (*step)(struct running_task *running);
+};
+
+static int heaviest_first(const void *left, const void *right) {
+    const struct weighed_task *a = left, *b = right;
+    return (a->weight < b->weight) - (a->weight > b->weight);
+}
+
+static void take_step(void *argument, size_t index, size_t worker) {
+    (void)worker;
+    const struct round *round = argument;
+    round->step(round->tasks[index].running);
+}
+
+/* Steps each task that has some weight, and returns how many. The heaviest start first, so that
+ * the threads finish together. */
+static size_t run_round(struct engine *engine, size_t (*weigh)(const struct running_task *running),
+                        void (*step)(struct running_task *running)) {
+    struct round round = {NEW_ARRAY(struct weighed_task, engine->tasks.count), step};
+    size_t side_by_side = 0, alone = 0;
+    VEC_EACH (running, &engine->tasks) {
+        (*running)->task.now_ms = engine->now_ms;
+        (*running)->task.catching_up = engine->catching_up;
+        size_t weight = weigh(*running);
+        if (weight && (*running)->has_view) {
+            step(*running);
+            alone++;
+        } else if (weight) {
+            round.tasks[side_by_side++] = (struct weighed_task){*running, weight};
+        }
+    }
+    qsort(round.tasks, side_by_side, sizeof *round.tasks, heaviest_first);
+    workers_for(engine->workers, side_by_side, take_step, &round);
+    free(round.tasks);
+    return side_by_side + alone;
+}
+
+static size_t inbox_size(const struct running_task *running) {
+    return running->inbox.count;
+}
+
+static void process_inbox(struct running_task *running) {
+    VEC_EACH (record, &running->inbox)
+        VEC_EACH (op, &running->operators)
+            if (op->type->on_record) op->type->on_record(op->self, record);
+    VEC_EACH (op, &running->operators)
+        if (op->type->after_batch) op->type->after_batch(op->self);
+    running->inbox.count = 0;
+}
+
+void engine_process(struct engine *engine) {
+    run_round(engine, inbox_size, process_inbox);
+}
+
+static size_t backlog_of(const struct running_operator *op) {
+    return op->type->backlog ? op->type->backlog(op->self) : 0;
+}
+
+size_t engine_task_backlog(const struct running_task *running) {
+    size_t backlog = 0;
+    VEC_EACH (op, &running->operators) backlog += backlog_of(op);
+    return backlog;
+}
+
+size_t engine_backlog(const struct engine *engine) {
+    size_t backlog = 0;
+    VEC_EACH (running, &engine->tasks) backlog += engine_task_backlog(*running);
+    return backlog;
+}
+
+static void work_slice(struct running_task *running) {
+    VEC_EACH (op, &running->operators)
+        if (backlog_of(op)) op->type->work(op->self);
+}
+
+bool engine_work(struct engine *engine) {
+    return run_round(engine, engine_task_backlog, work_slice) > 0;
+}
+
+static size_t cache_bytes_of(const struct running_operator *op) {
+    return op->type->cache_bytes ? op->type->cache_bytes(op->self) : 0;
+}
+
+static size_t likely_writes(const struct running_task *running) {
+    size_t weight = 1;
+    VEC_EACH (op, &running->operators) weight += cache_bytes_of(op);
+    return weight;
+}
+
+static void stage_writes(struct running_task *running) {
+    size_t sent = running->task.routed.count;
+    VEC_EACH (op, &running->operators)
+        if (op->type->before_commit) op->type->before_commit(op->self);
+    INVARIANT(running->task.routed.count == sent);
+}
+
+bool engine_prepare(struct engine *engine, struct error *error) {
+    run_round(engine, likely_writes, stage_writes);
+    return state_ok(&engine->tables->state, error);
+}
+
+void engine_store_rows(struct engine *engine) {
+    VEC_EACH (running, &engine->tasks)
+        VEC_EACH (row, &(*running)->task.staged)
+            if (topic_is_table(row->topic))
+                tables_put(engine->tables, row->topic, row->partition, row->key, row->value);
+}
+
+static bool holds_view(const struct running_task *running, const struct view_type *view) {
+    VEC_EACH (op, &running->operators)
+        if (op->type->view == view) return true;
+    return false;
+}
+
+static void show_row(const struct open_view *open, const struct outgoing *row) {
+    if (topics_include(open->type->tables, row->topic))
+        open->type->apply(open->view, row->topic, row->partition, row->key, row->value);
+}
+
+/* Of --memory, the store has an eighth, a commit's records have about a quarter, and an eighth is
+ * left for the allocator and libraries. Caches get what the views leave of the other half. */
+static void trim_caches(struct engine *engine) {
+    size_t budget = (size_t)options_int(engine->tables->state.options, "memory") / 2;
+    size_t viewed = 0, cached = 0;
+    VEC_EACH (open, &engine->views)
+        if (open->type->memory_bytes) viewed += open->type->memory_bytes(open->view);
+    budget = viewed < budget - budget / 8 ? budget - viewed : budget / 8;
+    VEC_EACH (running, &engine->tasks)
+        VEC_EACH (op, &(*running)->operators) cached += cache_bytes_of(op);
+    double share = cached > budget ? (double)budget / (double)cached : 1;
+    VEC_EACH (running, &engine->tasks)
+        VEC_EACH (op, &(*running)->operators)
+            if (op->type->after_commit)
+                op->type->after_commit(op->self, (size_t)(share * (double)cache_bytes_of(op)));
+}
+
+size_t engine_batch_bytes(const struct options *options) {
+    return (size_t)options_int(options, "memory") / 64;
+}
+
+void engine_committed(struct engine *engine) {
+    VEC_EACH (running, &engine->tasks) {
+        struct task *task = &(*running)->task;
+        VEC_EACH (open, &engine->views)
+            if (!holds_view(*running, open->type))
+                VEC_EACH (row, &task->staged) show_row(open, row);
+        task->routed.count = task->staged.count = 0;
+        arena_reset(&task->arena);
+    }
+    trim_caches(engine);
+}
+
+void engine_follow_row(struct engine *engine, const struct topic *table, uint32_t partition,
+                       struct bytes key, struct bytes value) {
+    tables_put(engine->tables, table, partition, key, value);
+    VEC_EACH (open, &engine->views)
+        show_row(open, &(struct outgoing){table, partition, key, value});
+}

@@ -1,0 +1,66 @@
+/* Runs a topology's tasks on worker threads, in rounds. It knows no bus: one fills the inboxes,
+ * carries away what the tasks sent and staged, and says when that has committed. */
+#pragma once
+
+#include "runtime/tables.h"
+#include "runtime/topology.h"
+
+struct running_operator {
+    const struct operator_type *type;
+    void *self;
+};
+
+struct running_task {
+    struct task task;
+    VEC(struct record) inbox;
+    VEC(struct running_operator) operators;
+    bool has_view;
+};
+
+struct open_view {
+    const struct view_type *type;
+    void *view;
+};
+
+struct engine {
+    const struct topology *topology;
+    struct tables *tables;
+    struct workers *workers;
+    /* Outputs that go nowhere, NULL-terminated. */
+    const struct topic *const *unwanted;
+    int64_t now_ms;
+    bool catching_up;
+
+    VEC(struct running_task *) tasks; /* in the order started */
+    VEC(struct open_view) views;
+};
+
+/* Set the first fields, then open. That loads the views. */
+void engine_open(struct engine *engine);
+/* Drops whatever is not committed. */
+void engine_close(struct engine *engine);
+
+struct running_task *engine_start(struct engine *engine, const struct topic *input,
+                                  uint32_t partition);
+void engine_stop(struct engine *engine, struct running_task *running);
+
+/* Empties the inboxes through the operators. */
+void engine_process(struct engine *engine);
+/* One slice of deferred work for each task that has some. Returns whether any had. */
+bool engine_work(struct engine *engine);
+size_t engine_task_backlog(const struct running_task *running);
+size_t engine_backlog(const struct engine *engine);
+
+/* Has the operators stage all that belongs to this commit. Fails if the state has. */
+MUST_USE bool engine_prepare(struct engine *engine, struct error *error);
+/* Adds the staged rows to the tables' batch. */
+void engine_store_rows(struct engine *engine);
+/* After the tables are written: updates the views, forgets what was staged and trims caches. */
+void engine_committed(struct engine *engine);
+
+/* A committed row from elsewhere: adds it to the tables' batch and to the views. */
+void engine_follow_row(struct engine *engine, const struct topic *table, uint32_t partition,
+                       struct bytes key, struct bytes value);
+
+/* How much input a commit should take at most, given --memory. */
+size_t engine_batch_bytes(const struct options *options);

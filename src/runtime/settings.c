@@ -1,0 +1,98 @@
+#include "runtime/settings.h"
+
+#include <sys/random.h>
+
+/* A list is stored as its values, one a line. */
+static char *value_of(const struct option *option, struct arena *arena) {
+    if (option->given.count == 0) {
+        const char *fallback = option->spec->fallback;
+        if (option->spec->kind == OPTION_FLAG) fallback = "false";
+        if (option->spec->kind == OPTION_LIST) fallback = "";
+        return fallback ? arena_text(arena, bytes_of(fallback)) : NULL;
+    }
+    struct buffer joined = {0};
+    VEC_EACH (value, &option->given)
+        buffer_printf(&joined, "%s%s", joined.size ? "\n" : "", *value);
+    char *text = arena_text(arena, buffer_bytes(&joined));
+    buffer_free(&joined);
+    return text;
+}
+
+static bool take_value(struct options *options, const struct option_spec *spec, const char *stored,
+                       struct arena *arena, struct error *error) {
+    if (spec->kind != OPTION_LIST) return options_set(options, spec->name, stored, error);
+    char *rest = arena_text(arena, bytes_of(stored));
+    for (char *value; (value = strtok_r(rest, "\n", &rest));)
+        if (!options_set(options, spec->name, value, error)) return false;
+    return true;
+}
+
+Kith__Setting *settings_find(const Kith__Settings *settings, const char *name) {
+    for (size_t i = 0; i < settings->n_values; i++)
+        if (strcmp(settings->values[i]->name, name) == 0) return settings->values[i];
+    return NULL;
+}
+
+Kith__Settings *settings_with(const Kith__Settings *settings, const char *name, const char *value,
+                              bool guessed, struct arena *arena) {
+    Kith__Setting *setting = ARENA_ARRAY(arena, Kith__Setting, 1);
+    kith__setting__init(setting);
+    setting->name = arena_text(arena, bytes_of(name));
+    setting->value = arena_text(arena, bytes_of(value));
+    setting->guessed = guessed;
+
+    Kith__Settings *changed = ARENA_ARRAY(arena, Kith__Settings, 1);
+    *changed = *settings;
+    changed->values = ARENA_ARRAY(arena, Kith__Setting *, settings->n_values + 1);
+    changed->n_values = 0;
+    for (size_t i = 0; i < settings->n_values; i++)
+        if (strcmp(settings->values[i]->name, name) != 0)
+            changed->values[changed->n_values++] = settings->values[i];
+    changed->values[changed->n_values++] = setting;
+    return changed;
+}
+
+static Kith__Settings *create(const struct options *options, struct arena *arena) {
+    Kith__Settings *settings = ARENA_ARRAY(arena, Kith__Settings, 1);
+    kith__settings__init(settings);
+    settings->format_version = FORMAT_VERSION;
+    int drawn = getentropy(&settings->hash_seed, sizeof settings->hash_seed);
+    INVARIANT(drawn == 0);
+    VEC_EACH (option, &options->all) {
+        const char *value = option->spec->stored ? value_of(option, arena) : NULL;
+        if (value) settings = settings_with(settings, option->spec->name, value, false, arena);
+    }
+    return settings;
+}
+
+static bool agree_on(Kith__Settings **settings, struct options *options,
+                     const struct option *option, struct arena *arena, struct error *error) {
+    const struct option_spec *spec = option->spec;
+    const Kith__Setting *setting = settings_find(*settings, spec->name);
+    /* A state that is older than an option was made with that option's default. */
+    const char *stored = setting ? setting->value : value_of(&(struct option){.spec = spec}, arena);
+    if (option->given.count == 0) return !stored || take_value(options, spec, stored, arena, error);
+
+    const char *given = value_of(option, arena);
+    if (!stored || (setting && setting->guessed))
+        *settings = settings_with(*settings, spec->name, given, false, arena);
+    else if (strcmp(given, stored) != 0)
+        return FAIL(error,
+                    "--%s is '%s', but this state was created with '%s'; leave the option out, or "
+                    "start a new state",
+                    spec->name, given, stored);
+    return true;
+}
+
+Kith__Settings *settings_agree(Kith__Settings *stored, struct options *options, struct arena *arena,
+                               struct error *error) {
+    if (!stored) return create(options, arena);
+    if (stored->format_version > FORMAT_VERSION) {
+        error_set(error, "the state has format %u, and this kith reads up to %d; use a newer kith",
+                  stored->format_version, FORMAT_VERSION);
+        return NULL;
+    }
+    VEC_EACH (option, &options->all)
+        if (option->spec->stored && !agree_on(&stored, options, option, arena, error)) return NULL;
+    return stored;
+}

@@ -1,0 +1,1 @@
+kith_library(store kith_base rocksdb)

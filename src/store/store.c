@@ -1,0 +1,199 @@
+#include "store/store.h"
+
+#include <rocksdb/c.h>
+
+#include "base/buffer.h"
+
+struct store {
+    rocksdb_t *db;
+    enum store_mode mode;
+    rocksdb_env_t *memory_env;
+    rocksdb_readoptions_t *reading;
+    rocksdb_writeoptions_t *writing;
+};
+
+static bool succeeded(char *complaint, struct error *error) {
+    if (!complaint) return true;
+    error_set(error, "RocksDB: %s", complaint);
+    rocksdb_free(complaint);
+    return false;
+}
+
+/* Half of the memory caches blocks, and half is two write buffers. */
+static rocksdb_options_t *make_options(size_t memory_bytes) {
+    rocksdb_block_based_table_options_t *tables = rocksdb_block_based_options_create();
+    rocksdb_cache_t *cache = rocksdb_cache_create_lru(memory_bytes / 2);
+    rocksdb_block_based_options_set_block_cache(tables, cache);
+    rocksdb_block_based_options_set_block_size(tables, 16 << 10);
+    rocksdb_block_based_options_set_filter_policy(tables, rocksdb_filterpolicy_create_bloom(10));
+    rocksdb_block_based_options_set_cache_index_and_filter_blocks(tables, true);
+
+    rocksdb_options_t *options = rocksdb_options_create();
+    rocksdb_options_set_block_based_table_factory(options, tables);
+    rocksdb_options_set_create_if_missing(options, true);
+    rocksdb_options_set_write_buffer_size(options, memory_bytes / 4);
+    rocksdb_options_set_level_compaction_dynamic_level_bytes(options, true);
+    rocksdb_options_set_compression(options, rocksdb_lz4_compression);
+    rocksdb_options_set_bottommost_compression(options, rocksdb_zstd_compression);
+    rocksdb_options_set_keep_log_file_num(options, 2);
+    rocksdb_options_set_max_log_file_size(options, 8 << 20);
+    rocksdb_options_set_max_file_opening_threads(options, 1);
+    rocksdb_cache_destroy(cache);
+    rocksdb_block_based_options_destroy(tables);
+    return options;
+}
+
+/* A writer may delete a file that the reader was about to open, so the reader tries again. */
+static rocksdb_t *open_for_reading(rocksdb_options_t *options, const char *folder,
+                                   struct error *error) {
+    for (int attempt = 0; attempt < 5; attempt++) {
+        char *complaint = NULL;
+        rocksdb_t *db = rocksdb_open_for_read_only(options, folder, false, &complaint);
+        if (succeeded(complaint, error)) return db;
+    }
+    return NULL;
+}
+
+struct store *store_open(const char *folder, enum store_mode mode, size_t memory_bytes,
+                         struct error *error) {
+    struct store *store = NEW(struct store);
+    store->mode = mode;
+    store->reading = rocksdb_readoptions_create();
+    store->writing = rocksdb_writeoptions_create();
+    rocksdb_writeoptions_set_sync(store->writing, mode == STORE_DURABLE);
+    rocksdb_writeoptions_disable_WAL(store->writing, mode == STORE_TEMPORARY);
+
+    rocksdb_options_t *options = make_options(memory_bytes);
+    if (mode == STORE_TEMPORARY) {
+        store->memory_env = rocksdb_create_mem_env();
+        rocksdb_options_set_env(options, store->memory_env);
+        folder = "/state";
+    }
+    if (mode == STORE_READ) {
+        rocksdb_options_set_create_if_missing(options, false);
+        store->db = open_for_reading(options, folder, error);
+    } else {
+        char *complaint = NULL;
+        store->db = rocksdb_open(options, folder, &complaint);
+        succeeded(complaint, error);
+    }
+    rocksdb_options_destroy(options);
+    if (store->db) return store;
+    store_close(store);
+    return NULL;
+}
+
+/* Spares the next opening a replay of the log. If it fails, the log still holds everything. */
+static void flush(struct store *store) {
+    rocksdb_flushoptions_t *options = rocksdb_flushoptions_create();
+    char *complaint = NULL;
+    rocksdb_flush(store->db, options, &complaint);
+    rocksdb_free(complaint);
+    rocksdb_flushoptions_destroy(options);
+}
+
+void store_close(struct store *store) {
+    if (!store) return;
+    if (store->db) {
+        if (store->mode == STORE_WRITE || store->mode == STORE_DURABLE) flush(store);
+        rocksdb_close(store->db);
+    }
+    if (store->memory_env) rocksdb_env_destroy(store->memory_env);
+    rocksdb_readoptions_destroy(store->reading);
+    rocksdb_writeoptions_destroy(store->writing);
+    free(store);
+}
+
+bool store_get(struct store *store, struct bytes key, struct arena *arena, struct bytes *value,
+               struct error *error) {
+    char *complaint = NULL;
+    rocksdb_pinnableslice_t *found =
+        rocksdb_get_pinned(store->db, store->reading, key.data, key.size, &complaint);
+    *value = (struct bytes){0};
+    if (found) {
+        value->data = rocksdb_pinnableslice_value(found, &value->size);
+        *value = arena_copy(arena, *value);
+        rocksdb_pinnableslice_destroy(found);
+    }
+    return succeeded(complaint, error);
+}
+
+/* The first key after all that start with `prefix`. */
+static struct buffer end_of_prefix(struct bytes prefix) {
+    struct buffer end = {0};
+    buffer_add(&end, prefix);
+    while (end.size && end.data[end.size - 1] == '\xff') end.size--;
+    INVARIANT(end.size);
+    ((unsigned char *)end.data)[end.size - 1]++;
+    return end;
+}
+
+bool store_scan(struct store *store, struct bytes prefix,
+                bool (*visit)(void *argument, struct bytes key, struct bytes value), void *argument,
+                struct error *error) {
+    struct buffer end = end_of_prefix(prefix);
+    rocksdb_readoptions_t *bounded = rocksdb_readoptions_create();
+    rocksdb_readoptions_set_iterate_upper_bound(bounded, end.data, end.size);
+    rocksdb_iterator_t *cursor = rocksdb_create_iterator(store->db, bounded);
+    for (rocksdb_iter_seek(cursor, prefix.data, prefix.size); rocksdb_iter_valid(cursor);
+         rocksdb_iter_next(cursor)) {
+        struct bytes key, value;
+        key.data = rocksdb_iter_key(cursor, &key.size);
+        value.data = rocksdb_iter_value(cursor, &value.size);
+        if (!visit(argument, key, value)) break;
+    }
+    char *complaint = NULL;
+    rocksdb_iter_get_error(cursor, &complaint);
+    rocksdb_iter_destroy(cursor);
+    rocksdb_readoptions_destroy(bounded);
+    buffer_free(&end);
+    return succeeded(complaint, error);
+}
+
+struct store_batch {
+    rocksdb_writebatch_t *writes;
+    struct buffer key;
+};
+
+struct store_batch *store_batch_open(void) {
+    struct store_batch *batch = NEW(struct store_batch);
+    batch->writes = rocksdb_writebatch_create();
+    return batch;
+}
+
+void store_batch_put(struct store_batch *batch, struct bytes head, struct bytes tail,
+                     struct bytes value) {
+    struct buffer *key = &batch->key;
+    key->size = 0;
+    buffer_add(key, head);
+    buffer_add(key, tail);
+    if (value.data)
+        rocksdb_writebatch_put(batch->writes, key->data, key->size, value.data, value.size);
+    else
+        rocksdb_writebatch_delete(batch->writes, key->data, key->size);
+}
+
+void store_batch_delete_prefix(struct store_batch *batch, struct bytes prefix) {
+    struct buffer end = end_of_prefix(prefix);
+    rocksdb_writebatch_delete_range(batch->writes, prefix.data, prefix.size, end.data, end.size);
+    buffer_free(&end);
+}
+
+void store_batch_close(struct store_batch *batch) {
+    if (!batch) return;
+    rocksdb_writebatch_destroy(batch->writes);
+    buffer_free(&batch->key);
+    free(batch);
+}
+
+bool store_write(struct store *store, struct store_batch *batch, struct error *error) {
+    if (rocksdb_writebatch_count(batch->writes) == 0) return true;
+    char *complaint = NULL;
+    rocksdb_write(store->db, store->writing, batch->writes, &complaint);
+    rocksdb_writebatch_clear(batch->writes);
+    return succeeded(complaint, error);
+}
+
+void store_compact(struct store *store) {
+    rocksdb_compact_range(store->db, NULL, 0, NULL, 0);
+}

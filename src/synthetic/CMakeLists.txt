@@ -1,0 +1,1 @@
+kith_library(synthetic kith_base)

@@ -1,0 +1,31 @@
+pkg_check_modules(cmocka REQUIRED IMPORTED_TARGET cmocka)
+
+# support/ runs operators without a broker. reference/ holds the plain, slow twins of fast code.
+file(GLOB support CONFIGURE_DEPENDS support/*.c reference/*.c)
+add_library(test_support STATIC EXCLUDE_FROM_ALL ${support})
+target_include_directories(test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_compile_definitions(test_support PUBLIC TESTS_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}")
+target_link_libraries(test_support PUBLIC kith_everything PkgConfig::cmocka)
+
+# Builds each source that GLOB matches as a program of its own, all under the target GROUP.
+function(kith_programs group glob)
+    add_custom_target(${group})
+    file(GLOB sources CONFIGURE_DEPENDS ${glob})
+    foreach(source ${sources})
+        cmake_path(GET source STEM name)
+        add_executable(${name} EXCLUDE_FROM_ALL ${source})
+        target_link_libraries(${name} PRIVATE test_support)
+        add_dependencies(${group} ${name})
+        if(group STREQUAL unit_tests)
+            add_test(NAME ${name} COMMAND ${name})
+        endif()
+    endforeach()
+endfunction()
+
+kith_programs(unit_tests unit/*_test.c)
+kith_programs(benchmarks bench/*_bench.c)
+file(GLOB extras CONFIGURE_DEPENDS */CMakeLists.txt)
+foreach(extra ${extras})
+    cmake_path(GET extra PARENT_PATH extra)
+    add_subdirectory(${extra})
+endforeach()
