@@ -1,0 +1,1 @@
+kith_library(gen kith_base)
