@@ -1,0 +1,5 @@
+find_library(ADA_LIBRARY ada REQUIRED)
+find_path(ADA_INCLUDE ada_c.h REQUIRED)
+pkg_check_modules(psl REQUIRED IMPORTED_TARGET libpsl)
+kith_library(url kith_base ${ADA_LIBRARY} stdc++ PkgConfig::psl)
+target_include_directories(kith_url SYSTEM PRIVATE ${ADA_INCLUDE})

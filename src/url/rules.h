@@ -1,0 +1,27 @@
+/* The URL options, applied to the parts of a parsed URL. */
+#pragma once
+
+#include "url/url.h"
+
+struct url_rules {
+    bool keep_www, fold_index, drop_sessions, by_domain, slash_as_file;
+    char *const *dropped;
+    size_t dropped_count;
+};
+
+/* NULL gives the defaults. The rules borrow from the options. */
+struct url_rules url_rules_from(const struct options *options);
+
+/* As the standard serialises them. `port` and `query` start with their ':' and '?', or are empty.
+ */
+struct url_parts {
+    struct bytes name, port, path, query;
+    bool is_domain;
+};
+
+/* Builds the identity in `out`, which `url` then points into. Adds to url->spelling. */
+void url_rules_apply(const struct url_rules *rules, struct url_parts parts, struct buffer *out,
+                     struct url *url);
+
+/* Adds "host/path" for people to read, with a subdomain back in its place. */
+void url_add_text(struct buffer *out, struct bytes host, struct bytes path);
