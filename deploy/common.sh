@@ -48,18 +48,19 @@ check_sha256() {
 
 # cached NAME FUNCTION [ARG...]: has FUNCTION fill $cache/NAME, once. It runs in a scratch
 # folder, with $prefix set. An interrupted attempt starts over.
-cached() (
-    prefix=$cache/$1
-    [[ -e $prefix/.complete ]] && exit 0
+cached() {
+    local prefix=$cache/$1
+    [[ -e $prefix/.complete ]] && return
     mkdir -p "$cache"
-    exec 9>"$prefix.lock"
-    flock 9
-    [[ -e $prefix/.complete ]] && exit 0
-    say "Preparing $1"
-    rm -rf "$prefix" "$prefix.scratch"
-    mkdir "$prefix" "$prefix.scratch"
-    cd "$prefix.scratch" || exit 1
-    "${@:2}"
-    rm -rf "$prefix.scratch"
-    touch "$prefix/.complete"
-)
+    (
+        flock 9
+        [[ -e $prefix/.complete ]] && exit 0
+        say "Preparing $1"
+        rm -rf "$prefix" "$prefix.scratch"
+        mkdir "$prefix" "$prefix.scratch"
+        cd "$prefix.scratch" || exit 1
+        "${@:2}"
+        rm -rf "$prefix.scratch"
+        touch "$prefix/.complete"
+    ) 9>"$prefix.lock"
+}
