@@ -1,1 +1,1 @@
-kith_library(events kith_dataflow kith_json)
+kith_library(events kith_dataflow kith_html kith_json)

@@ -1,11 +1,139 @@
 #include "events/event.h"
 
+#include <inttypes.h>
+
+#include "json/writer.h"
+
+/* Where a message keeps its time. */
+struct time_field {
+    uint32_t *is_set;
+    int64_t *ms;
+    uint32_t id;
+};
+
+#define TIME_FIELD(message, id)                                                                    \
+    ((struct time_field){(uint32_t *)&(message).time_case, &(message).time_ms, (id)})
+
+static inline struct time_field time_field_of(const ProtobufCMessage *message) {
+    union event *event = (union event *)message;
+    if (message->descriptor == &kith__rating_event__descriptor)
+        return TIME_FIELD(event->rating, KITH__RATING_EVENT__TIME_TIME_MS);
+    if (message->descriptor == &kith__crawl_event__descriptor)
+        return TIME_FIELD(event->crawl, KITH__CRAWL_EVENT__TIME_TIME_MS);
+    if (message->descriptor == &kith__seed_event__descriptor)
+        return TIME_FIELD(event->seed, KITH__SEED_EVENT__TIME_TIME_MS);
+    return (struct time_field){0};
+}
+
+bool event_time(const ProtobufCMessage *event, int64_t *time_ms) {
+    struct time_field field = time_field_of(event);
+    if (!field.is_set || !*field.is_set) return false;
+    *time_ms = *field.ms;
+    return true;
+}
+
 void event_default_time(ProtobufCMessage *event, int64_t time_ms) {
-    const ProtobufCFieldDescriptor *field =
-        protobuf_c_message_descriptor_get_field_by_name(event->descriptor, "time_ms");
-    if (!field) return;
-    uint32_t *set_field = (uint32_t *)((char *)event + field->quantifier_offset);
-    if (*set_field) return;
-    *set_field = field->id;
-    *(int64_t *)((char *)event + field->offset) = time_ms;
+    struct time_field field = time_field_of(event);
+    if (!field.is_set || *field.is_set) return;
+    *field.is_set = field.id;
+    *field.ms = time_ms;
+}
+
+char *event_text(struct arena *arena, struct bytes text) {
+    char *copy = arena_text(arena, text);
+    for (size_t at = strlen(copy); at < text.size; at += strlen(copy + at)) copy[at] = '\xff';
+    return copy;
+}
+
+static void add_key(struct buffer *out, const char *key) {
+    if (out->data[out->size - 1] != '{') buffer_add_char(out, ',');
+    json_add_string(out, bytes_of(key));
+    buffer_add_char(out, ':');
+}
+
+static void add_text(struct buffer *out, const char *key, const char *text) {
+    if (!text || !*text) return;
+    add_key(out, key);
+    json_add_string(out, bytes_of(text));
+}
+
+static void add_flag(struct buffer *out, const char *key, bool flag) {
+    if (!flag) return;
+    add_key(out, key);
+    buffer_add(out, bytes_of("true"));
+}
+
+static void add_list(struct buffer *out, const char *key, char *const *texts, size_t count) {
+    add_key(out, key);
+    buffer_add_char(out, '[');
+    for (size_t i = 0; i < count; i++) {
+        if (i) buffer_add_char(out, ',');
+        json_add_string(out, bytes_of(texts[i]));
+    }
+    buffer_add_char(out, ']');
+}
+
+static void add_crawl(struct buffer *out, const Kith__CrawlEvent *event) {
+    add_text(out, "url", event->url);
+    add_text(out, "source", event->source);
+    add_text(out, "target", event->target);
+    if (event->outlinks) {
+        add_list(out, "links", event->outlinks->links, event->outlinks->n_links);
+        add_text(out, "base_url", event->outlinks->base_url);
+    }
+    add_text(out, "redirect", event->redirect);
+    add_flag(out, "deleted", event->deleted);
+    add_flag(out, "not_found", event->not_found);
+}
+
+static void add_rating(struct buffer *out, const Kith__RatingEvent *event) {
+    add_text(out, "user", event->user);
+    add_text(out, "item", event->item);
+    if (event->value_case) {
+        add_key(out, "rating");
+        size_t start = out->size;
+        for (int digits = 15; digits <= 17; digits++) {
+            out->size = start;
+            buffer_printf(out, "%.*g", digits, event->rating);
+            if (strtod(buffer_text(out) + start, NULL) == event->rating) break;
+        }
+    }
+    add_text(out, "title", event->title);
+    add_flag(out, "hidden", event->hidden);
+    add_flag(out, "deleted", event->deleted);
+}
+
+static void add_request(struct buffer *out, const Kith__Request *request) {
+    add_text(out, "id", request->id);
+    add_text(out, "user", request->user);
+    if (request->n_items) add_list(out, "items", request->items, request->n_items);
+    if (request->top) {
+        add_key(out, "top");
+        buffer_printf(out, "%" PRIu32, request->top);
+    }
+    if (request->n_exclude) add_list(out, "exclude", request->exclude, request->n_exclude);
+}
+
+void event_add_json(struct buffer *out, const ProtobufCMessage *event) {
+    const union event *any = (const union event *)event;
+    buffer_add_char(out, '{');
+    if (event->descriptor == &kith__crawl_event__descriptor) {
+        add_crawl(out, &any->crawl);
+    } else if (event->descriptor == &kith__rating_event__descriptor) {
+        add_rating(out, &any->rating);
+    } else if (event->descriptor == &kith__request__descriptor) {
+        add_request(out, &any->request);
+    } else {
+        add_text(out, "seed", any->seed.seed);
+        add_flag(out, "deleted", any->seed.deleted);
+    }
+    int64_t time_ms;
+    if (event_time(event, &time_ms)) {
+        add_key(out, "time");
+        if (time_ms % 1000)
+            buffer_printf(out, "%.3f", (double)time_ms / 1000);
+        else
+            buffer_printf(out, "%" PRId64, time_ms / 1000);
+    }
+    buffer_add_char(out, '}');
 }

@@ -4,6 +4,7 @@
 #include "base/message.h"
 #include "base/options.h"
 
+/* The reader also follows decoder_options and scale_options, if the options have them. */
 extern const struct option_spec reader_options[];
 
 /* Arguments last until the call returns. `line` counts lines, or an archive's records, from 1. */
@@ -13,13 +14,12 @@ struct event_sink {
      * it, and returns whether to go on. */
     bool (*event)(void *argument, ProtobufCMessage *event, uint64_t line);
     void (*rejected)(void *argument, struct bytes raw, const char *reason, uint64_t line);
-    /* Optional: the reader is about to wait for a pipe, so what it gave so far is all for now. */
-    void (*waiting)(void *argument);
     /* Optional: how far it has come in the file as stored. `total` is 0 if unknown. */
     void (*progress)(void *argument, uint64_t done, uint64_t total);
 };
 
-/* Reads a file, or standard input for "-". Appends lines to `notes` that tell the user how it was
+/* Reads a file, a folder, or standard input for "-", whose lines are given as they come. Every
+ * event has passed event_check(). Appends lines to `notes` that tell the user how it was
  * read and what was skipped. Fails if the file is unreadable, ambiguous or cut short, or holds
  * nothing usable; the events already given stand. A sink that stops it is no failure. */
 MUST_USE bool read_events(const char *path, const struct options *options,

@@ -1,0 +1,25 @@
+/* The one validation of events, for files and topics alike. */
+#pragma once
+
+#include "events/event.h"
+#include "events/scale.h"
+
+enum { TITLE_BYTES_MAX = 4 << 10 };
+
+/* Stands in for a link that is too long or is not text. It is no URL, so it is skipped and
+ * tallied where a page's other broken links are. */
+#define UNREADABLE_LINK "http://"
+
+struct event_rules {
+    int64_t now_ms;
+    bool has_scale;
+    struct scale scale;
+};
+
+/* Takes --scale from the options, if they have one. */
+struct event_rules event_rules_of(const struct options *options, int64_t now_ms);
+
+/* Whether the event has a shape of events.proto, is UTF-8, and is within the limits. It replaces
+ * unreadable links, and drops what a deletion makes void. URLs are not parsed here. */
+MUST_USE bool event_check(ProtobufCMessage *event, const struct event_rules *rules,
+                          struct error *error);

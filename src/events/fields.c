@@ -1,0 +1,148 @@
+#include "events/fields.h"
+
+#include "base/ascii.h"
+
+/* Each field's own name, and then the others that stand for it, the most exact first. */
+static const char *const names[FIELD_COUNT] = {
+    [FIELD_USER] = "user user_id reviewer_id customer_id cust_id member_id uid username reviewer "
+                   "customer",
+    [FIELD_ITEM] = "item item_id movie_id product_id parent_asin asin book_id isbn business_id "
+                   "anime_id recipe_id film_id iid sku movie product book film",
+    [FIELD_RATING] = "rating overall stars star_rating book_rating user_rating ratings score",
+    [FIELD_TITLE] = "title movie_title book_title product_title",
+    [FIELD_HIDDEN] = "hidden",
+    [FIELD_SOURCE] = "source source_url from_url url_from src_url source_page from src",
+    [FIELD_TARGET] = "target target_url destination destination_url to_url url_to dest_url dst_url "
+                     "target_page to dest dst",
+    [FIELD_TYPE] = "type",
+    [FIELD_DELETED] = "deleted",
+    [FIELD_TIME] = "time timestamp unix_review_time datetime rated_at rating_timestamp ts date "
+                   "review_date rating_date",
+    [FIELD_TIME_MS] = "time_ms timestamp_ms",
+    [FIELD_URL] = "url",
+    [FIELD_LINKS] = "links outlinks",
+    [FIELD_BASE_URL] = "base_url",
+    [FIELD_REDIRECT] = "redirect",
+    [FIELD_NOT_FOUND] = "not_found",
+    [FIELD_RESPONSE_URL] = "response_url",
+    [FIELD_STATUS] = "status_code status",
+    [FIELD_HEADERS] = "response_headers headers",
+    [FIELD_CONTENT_TYPE] = "content_type",
+    [FIELD_BODY] = "body html",
+    [FIELD_ENCODING] = "encoding",
+    [FIELD_ID] = "id",
+    [FIELD_ITEMS] = "items",
+    [FIELD_TOP] = "top",
+    [FIELD_EXCLUDE] = "exclude",
+    [FIELD_SEED] = "seed",
+};
+
+struct bytes field_name(enum field field) {
+    return bytes_at(names[field], strcspn(names[field], " "));
+}
+
+enum field field_by_name(struct bytes name) {
+    enum field field = 0;
+    while (field < FIELD_COUNT && !ascii_is_among(name, names[field])) field++;
+    return field;
+}
+
+bool field_check_mapping(const char *mapping, struct error *error) {
+    struct bytes path = bytes_of(mapping), name = ascii_take_until(&path, '=');
+    if (!path.size) return FAIL(error, "'%s' is not FIELD=PATH, such as user=author.id", mapping);
+    return field_by_name(name) != FIELD_NONE ||
+           FAIL(error, "events have no field '%.*s'", BYTES_ARG(name));
+}
+
+/* The same for userId, user_id and "User ID". */
+static inline uint64_t name_key(struct bytes name) {
+    char plain[32];
+    size_t size = 0;
+    for (size_t i = 0; i < name.size && size < sizeof plain; i++) {
+        char c = name.data[i];
+        if (ascii_is_alphanumeric(c) || (uint8_t)c > 127) plain[size++] = ascii_lower(c);
+    }
+    return hash_bytes(bytes_at(plain, size), 0);
+}
+
+static void follow_options(struct field_map *map, const struct options *options) {
+    size_t count;
+    char *const *mappings = options_list(options, "field", &count);
+    for (size_t i = 0; i < count; i++) {
+        struct bytes path = bytes_of(mappings[i]), name = ascii_take_until(&path, '=');
+        map->paths[field_by_name(name)] = path;
+        map->has_paths = true;
+    }
+    struct bytes formats = bytes_of(TIME_FORMAT_NAMES);
+    while (!ascii_is(ascii_take_until(&formats, '|'), options_text(options, "time-format")))
+        map->time_format++;
+}
+
+/* An entry is rank * FIELD_COUNT + field. A mapped field answers to its path alone, and the key
+ * that it takes stands for nothing else. */
+void field_map_open(struct field_map *map, const struct options *options) {
+    *map = (struct field_map){0};
+    if (options_find(options, bytes_of("field"))) follow_options(map, options);
+    for (unsigned field = 0; field < FIELD_COUNT; field++) {
+        struct bytes rest = bytes_of(map->paths[field].size ? "" : names[field]);
+        for (uint64_t rank = 0; rest.size; rank++)
+            map_put(&map->by_name, name_key(ascii_take_until(&rest, ' ')))->number =
+                rank * FIELD_COUNT + field;
+    }
+    for (unsigned field = 0; field < FIELD_COUNT; field++)
+        if (map->paths[field].size) map_remove(&map->by_name, name_key(map->paths[field]));
+}
+
+void field_map_close(struct field_map *map) {
+    map_free(&map->by_name);
+}
+
+static const struct json *follow(const struct json *value, struct bytes path, struct arena *arena);
+
+/* The list of what the path leads to in each element. */
+static const struct json *follow_each(const struct json *array, struct bytes path,
+                                      struct arena *arena) {
+    struct json *list = arena_alloc(arena, sizeof *list);
+    *list = (struct json){.type = JSON_ARRAY, .text = array->text};
+    const struct json **tail = &list->first;
+    for (const struct json *element = json_first(array); element; element = element->next) {
+        const struct json *found = follow(element, path, arena);
+        if (!found) continue;
+        struct json *copy = arena_alloc(arena, sizeof *copy);
+        *copy = *found;
+        copy->next = NULL;
+        *tail = copy;
+        tail = &copy->next;
+    }
+    return list;
+}
+
+/* Dots part the steps of a path, but a key may hold dots too. */
+static const struct json *follow(const struct json *value, struct bytes path, struct arena *arena) {
+    if (value->type == JSON_ARRAY) return follow_each(value, path, arena);
+    for (const struct json *member = json_first(value); member; member = member->next) {
+        if (!bytes_start_with(path, member->key)) continue;
+        struct bytes rest = bytes_after(path, member->key.size);
+        const struct json *found = !rest.size               ? member
+                                   : ascii_take(&rest, '.') ? follow(member, rest, arena)
+                                                            : NULL;
+        if (found) return found;
+    }
+    return NULL;
+}
+
+void field_map_pick(const struct field_map *map, const struct json *object, struct arena *arena,
+                    struct fields *fields) {
+    *fields = (struct fields){0};
+    uint64_t entries[FIELD_COUNT];
+    for (const struct json *member = json_first(object); member; member = member->next) {
+        const union map_value *entry = map_find(&map->by_name, name_key(member->key));
+        if (!entry) continue;
+        size_t field = entry->number % FIELD_COUNT;
+        if (fields->of[field] && entries[field] < entry->number) continue;
+        fields->of[field] = member;
+        entries[field] = entry->number;
+    }
+    for (unsigned field = 0; map->has_paths && field < FIELD_COUNT; field++)
+        if (map->paths[field].size) fields->of[field] = follow(object, map->paths[field], arena);
+}

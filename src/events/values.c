@@ -1,0 +1,202 @@
+#include "events/values.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "base/ascii.h"
+
+enum { EXACT_DIGITS_MAX = 15, DAY_S = 86400, SPREADSHEET_DAY_OF_1970 = 25569 };
+
+/* Takes up to `most` digits, and returns how many there were. */
+static inline size_t take_digits(struct bytes *text, size_t most, int64_t *value) {
+    size_t count = 0;
+    for (*value = 0; count < most && count < text->size; count++) {
+        if (!ascii_is_digit(text->data[count])) break;
+        *value = *value * 10 + (text->data[count] - '0');
+    }
+    *text = bytes_after(*text, count);
+    return count;
+}
+
+static bool parse_any_number(struct bytes text, double *number) {
+    char copy[64], *end;
+    if (!text.size || text.size >= sizeof copy) return false;
+    for (size_t i = 0; i < text.size; i++)
+        copy[i] = (char)(text.data[i] == ',' ? '.' : text.data[i]);
+    copy[text.size] = '\0';
+    *number = strtod(copy, &end);
+    return strspn(copy, "0123456789+-.eE") == text.size && !*end && isfinite(*number);
+}
+
+bool number_parse(struct bytes text, bool decimal_comma, double *number) {
+    struct bytes rest = text;
+    bool negative = ascii_take(&rest, '-');
+    int64_t whole, fraction = 0, unit = 1;
+    size_t digits = take_digits(&rest, EXACT_DIGITS_MAX, &whole), places = 0;
+    bool comma = ascii_take(&rest, ',');
+    if (comma || ascii_take(&rest, '.'))
+        places = take_digits(&rest, EXACT_DIGITS_MAX - digits, &fraction);
+    if (rest.size || !digits) return parse_any_number(text, number);
+    if (comma && !decimal_comma && places == 3 && digits <= 3 && whole) return false;
+    /* Both sides of the division are exact, so it rounds as strtod() would. */
+    while (places--) unit *= 10;
+    *number = (double)(whole * unit + fraction) / (double)unit;
+    if (negative) *number = -*number;
+    return true;
+}
+
+struct date {
+    int64_t year, month, day;
+};
+
+static bool date_exists(struct date date) {
+    static const int lengths[] = {31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31};
+    bool leap = date.year % 4 == 0 && (date.year % 100 != 0 || date.year % 400 == 0);
+    return date.year >= 1 && date.month >= 1 && date.month <= 12 && date.day >= 1 &&
+           date.day <= lengths[date.month - 1] + (leap && date.month == 2);
+}
+
+/* Years are counted from March, which puts the leap day last. */
+static int64_t days_since_1970(struct date date) {
+    int64_t year = date.year - (date.month <= 2), month = (date.month + 9) % 12;
+    return year * 365 + year / 4 - year / 100 + year / 400 + (153 * month + 2) / 5 + date.day -
+           719469;
+}
+
+static struct bytes take_word(struct bytes *text) {
+    struct bytes word = {text->data, 0};
+    while (word.size < text->size && ascii_is_letter(text->data[word.size])) word.size++;
+    *text = bytes_after(*text, word.size);
+    return word;
+}
+
+static bool take_month_name(struct bytes *text, int64_t *month) {
+    static const char *const names[] = {
+        "jan january",  "feb february", "mar march",  "apr april",          "may",
+        "jun june",     "jul july",     "aug august", "sep sept september", "oct october",
+        "nov november", "dec december",
+    };
+    if (!text->size || !ascii_is_letter(*text->data)) return false;
+    struct bytes word = take_word(text);
+    for (*month = 12; *month && !ascii_is_among(word, names[*month - 1]);) --*month;
+    return true;
+}
+
+/* Returns the first separator, or 0 if there was none. */
+static char take_separators(struct bytes *text) {
+    const char *start = text->data;
+    while (text->size && *text->data && strchr("-/., ", *text->data)) *text = bytes_after(*text, 1);
+    return (char)(text->data == start ? 0 : *start);
+}
+
+static enum time_result take_date(struct bytes *text, enum time_format format, struct date *date) {
+    int64_t first, second, third;
+    bool first_named = take_month_name(text, &first);
+    size_t first_digits = first_named ? 0 : take_digits(text, 4, &first);
+    char separator = take_separators(text);
+    bool second_named = take_month_name(text, &second);
+    if (!second_named && !take_digits(text, 2, &second)) return TIME_INVALID;
+    take_separators(text);
+    size_t third_digits = take_digits(text, first_digits == 4 ? 2 : 4, &third);
+    if (first_digits == 4) {
+        *date = (struct date){first, second, third};
+        return date_exists(*date) ? TIME_READ : TIME_INVALID;
+    }
+    if (third_digits != 4 || !separator) return TIME_INVALID;
+    struct date day_first = {third, second, first}, month_first = {third, first, second};
+    if (first_named || second_named)
+        format = first_named ? TIME_MONTH_FIRST : TIME_DAY_FIRST;
+    else if (separator == '.' && format != TIME_MONTH_FIRST)
+        format = TIME_DAY_FIRST;
+    bool by_day = format != TIME_MONTH_FIRST && date_exists(day_first);
+    bool by_month = format != TIME_DAY_FIRST && date_exists(month_first);
+    *date = by_day ? day_first : month_first;
+    if (by_day && by_month && first != second) return TIME_AMBIGUOUS;
+    return by_day || by_month ? TIME_READ : TIME_INVALID;
+}
+
+static bool take_time_of_day(struct bytes *text, int64_t *ms) {
+    int64_t hour, minute = 0, second = 0, milli = 0, finer;
+    if (!take_digits(text, 2, &hour)) return false;
+    ascii_take(text, ':');
+    if (take_digits(text, 2, &minute) != 2) return false;
+    ascii_take(text, ':');
+    if (take_digits(text, 2, &second) == 1) return false;
+    if (ascii_take(text, '.') || ascii_take(text, ',')) {
+        for (size_t places = take_digits(text, 3, &milli); places < 3; places++) milli *= 10;
+        take_digits(text, EXACT_DIGITS_MAX, &finer);
+    }
+    struct bytes rest = ascii_trim_start(*text), word = take_word(&rest);
+    if (ascii_is(word, "am") || ascii_is(word, "pm")) {
+        if (hour > 12) return false;
+        hour = hour % 12 + (ascii_is(word, "pm") ? 12 : 0);
+        *text = rest;
+    }
+    *ms = ((hour * 60 + minute) * 60 + second) * 1000 + milli;
+    return minute < 60 && second <= 60 && *ms <= DAY_S * 1000 + 999;
+}
+
+static bool parse_offset(struct bytes text, int64_t *ms) {
+    text = ascii_trim_start(text);
+    struct bytes zone = take_word(&text);
+    if (zone.size && !ascii_is_among(zone, "z utc gmt")) return false;
+    int64_t sign = ascii_take(&text, '+') ? 1 : -(int64_t)ascii_take(&text, '-'), hours, minutes;
+    size_t digits = take_digits(&text, 2, &hours);
+    ascii_take(&text, ':');
+    take_digits(&text, 2, &minutes);
+    *ms = sign * (hours * 60 + minutes) * 60000;
+    return !text.size && !sign == !digits && hours < 24 && minutes < 60;
+}
+
+static enum time_result parse_date(struct bytes text, enum time_format format, int64_t *time_ms) {
+    struct bytes rest = text;
+    if (ascii_is_among(take_word(&rest), "mon tue wed thu fri sat sun")) {
+        take_separators(&rest);
+        text = rest;
+    }
+    struct date date;
+    enum time_result result = take_date(&text, format, &date);
+    if (result != TIME_READ) return result;
+    int64_t of_day_ms = 0, offset_ms = 0;
+    if (text.size && !ascii_take(&text, 'T') && !ascii_take(&text, 't')) take_separators(&text);
+    if (text.size && !(take_time_of_day(&text, &of_day_ms) && parse_offset(text, &offset_ms)))
+        return TIME_INVALID;
+    *time_ms = days_since_1970(date) * DAY_S * 1000 + of_day_ms - offset_ms;
+    return TIME_READ;
+}
+
+static enum time_result count_to_ms(double count, enum time_format format, int64_t *time_ms) {
+    double ms = format == TIME_MILLISECONDS  ? count
+                : format == TIME_SPREADSHEET ? (count - SPREADSHEET_DAY_OF_1970) * DAY_S * 1000
+                                             : count * 1000;
+    bool unit_known =
+        format == TIME_SECONDS || format == TIME_MILLISECONDS || format == TIME_SPREADSHEET;
+    for (int finer = 0; !unit_known && finer < 3 && ms >= TIME_SECONDS_MAX * 1000; finer++)
+        ms /= 1000;
+    if (!(fabs(ms) < TIME_SECONDS_MAX * 1000)) return TIME_INVALID;
+    *time_ms = llrint(ms);
+    return TIME_READ;
+}
+
+enum time_result time_parse(struct bytes text, enum time_format format, int64_t *time_ms,
+                            struct error *error) {
+    /* Web archives write 20240131120000. As milliseconds, that is centuries ahead. */
+    bool packed =
+        text.size == 14 && (format == TIME_AUTO) && parse_date(text, format, time_ms) == TIME_READ;
+    if (packed) return TIME_READ;
+    double count;
+    bool dashed = text.size > 4 && text.data[4] == '-';
+    enum time_result result = !dashed && number_parse(text, false, &count)
+                                  ? count_to_ms(count, format, time_ms)
+                                  : parse_date(text, format, time_ms);
+    if (result == TIME_AMBIGUOUS)
+        error_set(error,
+                  "the date '%.*s' is ambiguous: give --time-format day-first or month-first",
+                  EXCERPT_ARG(text));
+    if (result == TIME_INVALID)
+        error_set(error,
+                  "the time '%.*s' is neither a plain number of seconds or milliseconds, nor a "
+                  "date such as 2024-05-01T12:00:00Z",
+                  EXCERPT_ARG(text));
+    return result;
+}

@@ -1,0 +1,336 @@
+#include "formats/layout.h"
+
+#include <inttypes.h>
+
+#include "base/ascii.h"
+#include "events/fetch.h"
+
+enum { HEADER_LINES_MAX = 50, JUDGED_LINES_MAX = 200 };
+
+/* Where two fit equally well, the earlier wins: a comma may be a decimal one. */
+static const char delimiters[] = {'\t', DELIMITER_COLONS, ';', ',', '|', DELIMITER_SPACES};
+
+/* A pass over the sample's rows. */
+struct survey {
+    struct reading *reading;
+    struct bytes sample;
+    struct origin origin;
+    struct stream stream;
+    char delimiter;
+    struct row row;
+};
+
+static void survey_restart(struct survey *survey, char delimiter) {
+    stream_close(&survey->stream);
+    stream_open_memory(&survey->stream, &survey->origin, survey->sample);
+    survey->delimiter = delimiter;
+}
+
+/* The next row that is not empty, up to a last line. */
+static bool survey_next(struct survey *survey, uint64_t last_line) {
+    do {
+        arena_reset(&survey->reading->arena);
+        if (!row_read(&survey->stream, survey->delimiter, &survey->reading->arena, &survey->row))
+            return false;
+    } while (!survey->row.count);
+    return survey->row.line <= last_line;
+}
+
+struct bytes delimiter_name(char delimiter) {
+    struct bytes names = bytes_of(DELIMITER_NAMES), name = names;
+    for (size_t i = 0; i < COUNT_OF(delimiters) && (!i || delimiters[i - 1] != delimiter); i++)
+        name = ascii_take_until(&names, '|');
+    return name;
+}
+
+static bool delimiter_is_allowed(const struct options *options, char delimiter) {
+    return options_is(options, "delimiter", "auto") ||
+           ascii_is(delimiter_name(delimiter), options_text(options, "delimiter"));
+}
+
+static struct bytes cell_of(const struct row *row, const struct layout *layout, enum field field) {
+    size_t column = layout->column_of[field];
+    return column < row->count ? row->cells[column] : bytes_of("");
+}
+
+static bool is_number(struct bytes text) {
+    double number;
+    return number_parse(text, true, &number);
+}
+
+static bool has_number(const struct row *row) {
+    for (size_t i = 0; i < row->count; i++)
+        if (is_number(row->cells[i])) return true;
+    return false;
+}
+
+bool row_names_movie(const struct row *row) {
+    if (row->count != 1) return false;
+    struct bytes rest = row->cells[0];
+    return ascii_ends_with(rest, ":") && is_number(ascii_take_until(&rest, ':')) && !rest.size;
+}
+
+bool type_is_hyperlink(struct bytes type) {
+    return ascii_is_among(type, "hyperlink href ahref");
+}
+
+/* Settles the kind of table by the columns that it has, and forgets those that it does not use. */
+static bool settle_kind(struct layout *layout) {
+    enum { SHARED = 1 << FIELD_TIME | 1 << FIELD_TIME_MS | 1 << FIELD_DELETED };
+    static const struct {
+        enum table_kind kind;
+        unsigned needed, optional, barred;
+    } kinds[] = {
+        {TABLE_RATINGS, 1 << FIELD_USER | 1 << FIELD_ITEM | 1 << FIELD_RATING,
+         SHARED | 1 << FIELD_HIDDEN, 0},
+        {TABLE_LINKS, 1 << FIELD_SOURCE | 1 << FIELD_TARGET, SHARED | 1 << FIELD_TYPE, 0},
+        {TABLE_TITLES, 1 << FIELD_ITEM | 1 << FIELD_TITLE, 0, 1 << FIELD_USER | 1 << FIELD_RATING},
+    };
+    unsigned present = 0;
+    for (unsigned field = 0; field < FIELD_COUNT; field++)
+        if (layout->column_of[field] != NO_COLUMN) present |= 1U << field;
+    for (size_t i = 0; i < COUNT_OF(kinds); i++) {
+        if ((present & (kinds[i].needed | kinds[i].barred)) != kinds[i].needed) continue;
+        layout->kind = kinds[i].kind;
+        for (unsigned field = 0; field < FIELD_COUNT; field++)
+            if (!((kinds[i].needed | kinds[i].optional) >> field & 1))
+                layout->column_of[field] = NO_COLUMN;
+        return true;
+    }
+    return false;
+}
+
+static bool layout_of_names(const char *columns, struct layout *layout, struct error *error) {
+    *layout = (struct layout){0};
+    for (unsigned field = 0; field < FIELD_COUNT; field++) layout->column_of[field] = NO_COLUMN;
+    for (struct bytes rest = bytes_of(columns); rest.size; layout->width++) {
+        struct bytes name = ascii_trim(ascii_take_until(&rest, ','));
+        if (!name.size || ascii_is_among(name, "- _ skip")) continue;
+        enum field field = field_by_name(name);
+        if (field == FIELD_NONE)
+            return FAIL(error,
+                        "'%.*s' is not one of user, item, rating, time, title, source, "
+                        "target, type, deleted or -",
+                        BYTES_ARG(name));
+        if (layout->column_of[field] != NO_COLUMN)
+            return FAIL(error, "it names '%.*s' twice", BYTES_ARG(name));
+        layout->column_of[field] = layout->width;
+    }
+    return settle_kind(layout) ||
+           FAIL(error, "it needs user, item and rating; or source and target; or item and title");
+}
+
+bool layout_check_columns(const char *columns, struct error *error) {
+    struct layout layout;
+    return layout_of_names(columns, &layout, error);
+}
+
+/* A header is read as an object whose keys are its cells. */
+static bool layout_of_header(struct survey *survey, struct layout *layout) {
+    const struct row *row = &survey->row;
+    struct arena *arena = &survey->reading->arena;
+    struct json *members = ARENA_ARRAY(arena, struct json, row->count);
+    for (size_t i = 0; i < row->count; i++)
+        members[i] = (struct json){.key = row->cells[i],
+                                   .next = i + 1 < row->count ? &members[i + 1] : NULL};
+    struct fields fields;
+    field_map_pick(&survey->reading->map, &(struct json){.type = JSON_OBJECT, .first = members},
+                   arena, &fields);
+    *layout = (struct layout){.delimiter = survey->delimiter,
+                              .width = row->count,
+                              .header_line = row->line,
+                              .first_line = survey->stream.line.number + 1};
+    for (unsigned field = 0; field < FIELD_COUNT; field++)
+        layout->column_of[field] =
+            fields.of[field] ? (size_t)(fields.of[field] - members) : NO_COLUMN;
+    return settle_kind(layout);
+}
+
+/* MovieLens writes "Heat (1995)". */
+static bool ends_with_year(struct bytes title) {
+    return title.size > 6 && ascii_ends_with(title, ")") && title.data[title.size - 6] == '(' &&
+           is_number(bytes_at(title.data + title.size - 5, 4));
+}
+
+static bool row_fits(const struct row *row, const struct layout *layout, bool by_option) {
+    if (layout->kind == TABLE_LINKS)
+        return fetch_url_is_http(cell_of(row, layout, FIELD_SOURCE)) &&
+               (by_option ? cell_of(row, layout, FIELD_TARGET).size
+                          : fetch_url_is_http(cell_of(row, layout, FIELD_TARGET)));
+    if (layout->kind == TABLE_TITLES) {
+        struct bytes title = cell_of(row, layout, FIELD_TITLE);
+        return by_option ? title.size && !ascii_is(title, "title")
+                         : is_number(cell_of(row, layout, FIELD_ITEM)) && ends_with_year(title);
+    }
+    return cell_of(row, layout, FIELD_USER).size && is_number(cell_of(row, layout, FIELD_RATING));
+}
+
+/* A header counts if the data follows it and does not precede it. Spaces come last, as a title
+ * such as "Rating by user and item" splits into a header by them. */
+static bool find_header(struct survey *survey, struct layout *layout) {
+    for (size_t i = 0; i < COUNT_OF(delimiters); i++) {
+        if (!delimiter_is_allowed(survey->reading->options, delimiters[i])) continue;
+        survey_restart(survey, delimiters[i]);
+        while (survey_next(survey, HEADER_LINES_MAX)) {
+            if (!layout_of_header(survey, layout)) continue;
+            if (delimiters[i] != DELIMITER_SPACES || !survey_next(survey, UINT64_MAX) ||
+                row_fits(&survey->row, layout, true))
+                return true;
+        }
+    }
+    return false;
+}
+
+/* How well a layout without a header fits the sample. */
+struct fit {
+    struct layout layout;
+    size_t rows, fitting;
+    size_t usual_width, width_lead; /* a majority vote */
+    uint64_t unknown_header_line;
+};
+
+static struct fit measure_fit(struct survey *survey, struct layout layout, char delimiter,
+                              bool by_option) {
+    struct fit fit = {.layout = layout};
+    fit.layout.delimiter = delimiter;
+    const struct row *row = &survey->row;
+    size_t header_width = 0;
+    for (survey_restart(survey, delimiter); survey_next(survey, JUDGED_LINES_MAX);) {
+        bool fits = row_fits(row, &layout, by_option);
+        /* Above the data, a row without a number is a title or a header; others are bad data. */
+        bool data = fits || (row->count > 1 && is_number(row->cells[0]));
+        if (!fit.layout.first_line && !data) {
+            fit.unknown_header_line = row->line;
+            header_width = has_number(row) ? 0 : row->count;
+            continue;
+        }
+        if (!fit.layout.first_line) {
+            fit.layout.first_line = row->line;
+            if (header_width < row->count) fit.unknown_header_line = 0;
+        }
+        fit.rows++;
+        fit.fitting += fits;
+        if (!fits) continue;
+        if (!fit.width_lead) fit.usual_width = row->count;
+        fit.width_lead += row->count == fit.usual_width ? 1 : SIZE_MAX;
+    }
+    return fit;
+}
+
+static struct fit best_fit(struct survey *survey, const char *columns) {
+    const char *const usual[] = {"source,target", "user,item,rating,time", "item,title"};
+    struct fit best = {0};
+    struct layout layout;
+    struct error unused;
+    for (size_t kind = 0; kind < (columns ? 1 : COUNT_OF(usual)); kind++) {
+        INVARIANT(layout_of_names(columns ? columns : usual[kind], &layout, &unused));
+        for (size_t i = 0; i < COUNT_OF(delimiters); i++) {
+            if (!delimiter_is_allowed(survey->reading->options, delimiters[i])) continue;
+            struct fit fit = measure_fit(survey, layout, delimiters[i], columns);
+            /* Prose and logs have a number as their third word now and then. */
+            bool chance = !columns && fit.fitting * 2 < fit.rows &&
+                          (delimiters[i] == DELIMITER_SPACES || fit.fitting * 10 < fit.rows);
+            if (fit.fitting > best.fitting && !chance) best = fit;
+        }
+    }
+    return best;
+}
+
+static bool find_netflix(struct survey *survey, struct layout *layout) {
+    survey_restart(survey, ',');
+    if (!survey_next(survey, HEADER_LINES_MAX) || !row_names_movie(&survey->row)) return false;
+    struct error unused;
+    INVARIANT(layout_of_names("user,rating,time,item", layout, &unused));
+    layout->column_of[FIELD_ITEM] = NO_COLUMN;
+    layout->kind = TABLE_NETFLIX;
+    layout->delimiter = ',';
+    layout->width = 3;
+    while (survey_next(survey, JUDGED_LINES_MAX))
+        if (row_fits(&survey->row, layout, false)) return true;
+    return false;
+}
+
+static enum layout_verdict find_unheaded(struct survey *survey, struct layout *layout,
+                                         struct error *error) {
+    const char *columns = options_text(survey->reading->options, "columns");
+    struct fit fit = best_fit(survey, columns);
+    *layout = fit.layout;
+    if (!fit.fitting) {
+        if (columns)
+            error_set(error, "no row fits --columns %s", columns);
+        else
+            error_set(error, "it is no WARC, JSON or table that kith knows; for a table, name the "
+                             "columns in order, as in --columns user,item,rating,time");
+        return LAYOUT_UNKNOWN;
+    }
+    bool ratings = layout->kind == TABLE_RATINGS && !columns;
+    if (ratings && fit.unknown_header_line) {
+        error_set(error,
+                  "the header on line %" PRIu64 " does not name a user, an item and a "
+                  "rating; name the columns in order, as in --columns user,item,rating,time",
+                  fit.unknown_header_line);
+        return LAYOUT_AMBIGUOUS;
+    }
+    if (ratings && fit.usual_width > layout->width) {
+        error_set(error,
+                  "it has %zu columns and no header; name them in order, as in --columns "
+                  "user,item,-,rating,time",
+                  fit.usual_width);
+        return LAYOUT_AMBIGUOUS;
+    }
+    if (fit.usual_width > layout->width) layout->width = fit.usual_width;
+    return LAYOUT_FOUND;
+}
+
+static bool looks_rounded(struct bytes id) {
+    return is_number(id) && (ascii_ends_with(id, ".0") || memchr(id.data, '+', id.size));
+}
+
+/* Learns from the data what the header leaves open. Returns how many times look like a
+ * spreadsheet's count of days, less those that do not. */
+static long study_values(struct survey *survey, struct layout *layout) {
+    bool typed = false;
+    long day_counts = 0;
+    layout->time_format = survey->reading->map.time_format;
+    for (survey_restart(survey, layout->delimiter); survey_next(survey, UINT64_MAX);) {
+        const struct row *row = &survey->row;
+        if (row->line < layout->first_line) continue;
+        struct bytes type = cell_of(row, layout, FIELD_TYPE),
+                     time = cell_of(row, layout, FIELD_TIME);
+        typed |= type_is_hyperlink(type) || ascii_is_among(type, "image img css js javascript");
+        layout->ids_look_rounded |= looks_rounded(cell_of(row, layout, FIELD_USER)) ||
+                                    looks_rounded(cell_of(row, layout, FIELD_ITEM));
+        if (layout->time_format != TIME_AUTO || !time.size) continue;
+        double count;
+        if (number_parse(time, true, &count)) {
+            day_counts += count >= 30000 && count < 60000 ? 1 : -JUDGED_LINES_MAX;
+            continue;
+        }
+        int64_t ms;
+        struct error unused;
+        bool by_day = time_parse(time, TIME_DAY_FIRST, &ms, &unused) == TIME_READ;
+        bool by_month = time_parse(time, TIME_MONTH_FIRST, &ms, &unused) == TIME_READ;
+        if (by_day != by_month) layout->time_format = by_day ? TIME_DAY_FIRST : TIME_MONTH_FIRST;
+    }
+    /* A column called "type" may as well say "internal", and then it selects nothing. */
+    if (!typed) layout->column_of[FIELD_TYPE] = NO_COLUMN;
+    return day_counts;
+}
+
+enum layout_verdict layout_detect(struct reading *reading, struct bytes sample,
+                                  struct layout *layout, struct error *error) {
+    struct survey *survey = NEW(struct survey);
+    survey->reading = reading;
+    survey->sample = sample;
+    bool found = !options_given(reading->options, "columns") &&
+                 (find_netflix(survey, layout) || find_header(survey, layout));
+    enum layout_verdict verdict = found ? LAYOUT_FOUND : find_unheaded(survey, layout, error);
+    if (verdict == LAYOUT_FOUND && study_values(survey, layout) > 0) {
+        error_set(error, "its times may be a spreadsheet's count of days, or seconds in January "
+                         "1970; give --time-format spreadsheet or seconds");
+        verdict = LAYOUT_AMBIGUOUS;
+    }
+    stream_close(&survey->stream);
+    free(survey);
+    return verdict;
+}
