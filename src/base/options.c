@@ -87,10 +87,24 @@ void options_free(struct options *options) {
     VEC_FREE(&options->all);
 }
 
-static const struct option *known(const struct options *options, const char *name) {
-    const struct option *option = options_find(options, bytes_of(name));
+static struct option *known(const struct options *options, const char *name) {
+    struct option *option = options_find(options, bytes_of(name));
     INVARIANT(option);
     return option;
+}
+
+void options_unset(struct options *options, const char *name) {
+    forget_values(known(options, name));
+}
+
+struct options options_copy(const struct options *options) {
+    struct options copy = {0};
+    VEC_EACH (option, &options->all) {
+        struct option twin = {.spec = option->spec};
+        VEC_EACH (value, &option->given) VEC_PUSH(&twin.given, memory_text(bytes_of(*value)));
+        VEC_PUSH(&copy.all, twin);
+    }
+    return copy;
 }
 
 bool options_given(const struct options *options, const char *name) {

@@ -44,6 +44,8 @@ struct option *options_find(const struct options *options, struct bytes name);
 /* Checks the value. It replaces an earlier one, except in a list. A flag takes true or false. */
 MUST_USE bool options_set(struct options *options, const char *name, const char *value,
                           struct error *error);
+void options_unset(struct options *options, const char *name);
+struct options options_copy(const struct options *options);
 void options_free(struct options *options);
 
 /* Asking for a name that no table has is a bug. */

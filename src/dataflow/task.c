@@ -7,7 +7,7 @@
 #include "base/text.h"
 #include "proto/runtime.pb-c.h"
 
-enum { REJECTED_VALUE_BYTES_MAX = 64 << 10 };
+enum { REJECTED_VALUE_BYTES_MAX = 512 << 10, REJECTED_KEY_BYTES_MAX = 16 << 10 };
 
 void task_send(struct task *task, const struct topic *topic, uint32_t partition,
                const ProtobufCMessage *message) {
@@ -26,11 +26,15 @@ void task_put(struct task *task, const struct topic *topic, struct bytes key,
     VEC_PUSH(&task->staged, record);
 }
 
+static ProtobufCBinaryData cut_to(struct bytes bytes, size_t size_max) {
+    return bytes_to_field(bytes_at(bytes.data, bytes.size < size_max ? bytes.size : size_max));
+}
+
 void task_reject(struct task *task, const struct record *record, const char *format, ...) {
-    char reason[1024];
+    char *reason = task->last_rejection.text;
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(reason, sizeof reason, format, arguments);
+    vsnprintf(reason, sizeof task->last_rejection.text, format, arguments);
     va_end(arguments);
 
     /* Other clients' protobuf refuses a string that is not UTF-8. */
@@ -41,18 +45,20 @@ void task_reject(struct task *task, const struct record *record, const char *for
     Kith__Rejected rejected = KITH__REJECTED__INIT;
     rejected.reason = buffer_text(&printable_reason);
     rejected.source = buffer_text(&source);
-    rejected.value = bytes_to_field(record->value);
+    rejected.value = cut_to(record->value, REJECTED_VALUE_BYTES_MAX);
     rejected.value_size = record->value.size;
-    if (rejected.value.len > REJECTED_VALUE_BYTES_MAX)
-        rejected.value.len = REJECTED_VALUE_BYTES_MAX;
+    rejected.record_key = cut_to(record->key, REJECTED_KEY_BYTES_MAX);
+    rejected.tombstone = !record->value.data && !record->file;
     if (record->file) {
         rejected.line = record->line;
         buffer_printf(&key, "%s:%" PRIu64, rejected.source, rejected.line);
     } else {
+        rejected.time_ms = record->time_ms;
         rejected.partition = (int32_t)task->partition;
         rejected.offset = (int64_t)record->position;
         buffer_printf(&key, "%s/%u@%" PRIu64, rejected.source, task->partition, record->position);
     }
+    task->rejected_count++;
     task_put(task, &rejected_topic, buffer_bytes(&key), &rejected.base);
     buffer_free(&printable_reason);
     buffer_free(&source);

@@ -41,6 +41,8 @@ struct task {
     struct arena arena;
     VEC(struct outgoing) routed, staged;
     VEC(struct gauge) gauges;
+    uint64_t rejected_count;
+    struct error last_rejection;
 };
 
 /* Sends a record on a routed topic, to the partition from state_partition(), or 0 if single. */

@@ -17,7 +17,7 @@ struct topic {
     enum topic_kind kind;
     /* Of inputs and outputs. */
     const ProtobufCMessageDescriptor *message;
-    /* A routed topic has one partition, not --partitions. An input is created with one. */
+    /* It has one partition, not --partitions. Users may give inputs and outputs more. */
     bool single;
     /* An input is left unread until this option has a value. */
     const char *needs_option;

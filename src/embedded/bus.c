@@ -40,14 +40,15 @@ static void start_engine(struct embedded *bus) {
 
 static bool agree_settings(struct embedded *bus, struct error *error) {
     struct tables *tables = bus->engine.tables;
-    if (tables_number(tables, "on-kafka"))
+    if (tables_note(tables, "cluster", &tables->arena).data)
         return FAIL(error, "it follows a Kafka cluster; give --brokers, or another directory");
     Kith__Settings *settings =
         settings_agree(tables->settings, bus->config.options, &tables->arena, error);
     if (!settings) return false;
     if (!tables->settings && bus->config.hash_seed) settings->hash_seed = bus->config.hash_seed;
+    /* They are stored with the first commit, so a run that fails before that fixes nothing. */
     if (settings != tables->settings) tables_put_settings(tables, settings);
-    return tables_write(tables, error);
+    return true;
 }
 
 struct embedded *embedded_open(const struct embedded_config *config, struct error *error) {

@@ -5,6 +5,9 @@
 #include "runtime/tables.h"
 #include "runtime/topology.h"
 
+/* More than this many records in one commit, or still unread after it, are a backfill. */
+enum { BACKFILL_RECORDS = 10000 };
+
 struct running_operator {
     const struct operator_type *type;
     void *self;

@@ -33,6 +33,11 @@ Kith__Setting *settings_find(const Kith__Settings *settings, const char *name) {
     return NULL;
 }
 
+uint32_t settings_partitions(const Kith__Settings *settings) {
+    const Kith__Setting *partitions = settings ? settings_find(settings, "partitions") : NULL;
+    return (uint32_t)strtod(partitions ? partitions->value : PARTITIONS_DEFAULT, NULL);
+}
+
 Kith__Settings *settings_with(const Kith__Settings *settings, const char *name, const char *value,
                               bool guessed, struct arena *arena) {
     Kith__Setting *setting = ARENA_ARRAY(arena, Kith__Setting, 1);

@@ -8,6 +8,8 @@
 /* Covers the state directory and every topic. A change needs a migration, and a stored sample. */
 enum { FORMAT_VERSION = 1 };
 
+#define PARTITIONS_DEFAULT "8"
+
 /* Gives `options` the stored values, and returns the settings to keep from now on, in the arena.
  * Those are `stored` itself unless an option that had no value, or a guessed one, now gets one.
  * Without `stored`, they are new. Fails, with NULL, if an option contradicts a stored value. */
@@ -16,6 +18,8 @@ Kith__Settings *settings_agree(Kith__Settings *stored, struct options *options, 
 
 /* NULL if the option has no stored value. */
 Kith__Setting *settings_find(const Kith__Settings *settings, const char *name);
+/* The default if there are no settings yet. */
+uint32_t settings_partitions(const Kith__Settings *settings);
 /* A copy in which the option has this value. */
 Kith__Settings *settings_with(const Kith__Settings *settings, const char *name, const char *value,
                               bool guessed, struct arena *arena);

@@ -1,7 +1,5 @@
 #include "runtime/snapshot.h"
 
-#include <stdio.h>
-
 #include "runtime/settings.h"
 
 struct snapshot *snapshot_open(const struct topology *topology, const char *folder,
@@ -29,24 +27,14 @@ void snapshot_close(struct snapshot *snapshot) {
     free(snapshot);
 }
 
-struct note_name {
-    char text[96];
-};
-
-static struct note_name stale_note(const struct topic *table, uint32_t partition) {
-    struct note_name name;
-    snprintf(name.text, sizeof name.text, "stale/%s/%u", table->name, partition);
-    return name;
-}
-
 void snapshot_mark_stale(struct tables *tables, const struct topic *table, uint32_t partition,
                          bool stale) {
-    tables_put_number(tables, stale_note(table, partition).text, stale);
+    tables_put_number(tables, tables_note_name("stale", table, partition).text, stale);
 }
 
 bool snapshot_holds(struct snapshot *snapshot, const struct topic *table, uint32_t partition,
                     struct error *error) {
-    if (tables_number(snapshot->tables, stale_note(table, partition).text))
+    if (tables_number(snapshot->tables, tables_note_name("stale", table, partition).text))
         return FAIL(error,
                     "this directory cannot answer: partition %u of %s is with another instance, "
                     "or is still being restored; the output topics have the whole result",

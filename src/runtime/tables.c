@@ -1,12 +1,10 @@
 #include "runtime/tables.h"
 
-#include <errno.h>
-#include <sys/stat.h>
-#include <unistd.h>
+#include <stdio.h>
 
 #include "runtime/settings.h"
 
-enum { HEAD_BYTES_MAX = 64 };
+enum { HEAD_BYTES_MAX = 64, COPY_BATCH_BYTES = 16 << 20 };
 
 static const struct bytes note_head = {"", 1};
 
@@ -65,39 +63,25 @@ static void scan_rows(struct state *state, const struct topic *table, uint32_t p
 }
 
 static void use_settings(struct tables *tables, Kith__Settings *settings) {
-    const Kith__Setting *partitions = settings_find(settings, "partitions");
     tables->settings = settings;
     tables->state.hash_seed = settings->hash_seed;
-    tables->state.partitions = partitions ? (uint32_t)strtod(partitions->value, NULL) : 1;
+    tables->state.partitions = settings_partitions(settings);
 }
 
-static bool make_folders(char *path, struct error *error) {
-    for (char *end = path; *end;) {
-        end = strchrnul(end + 1, '/');
-        char ending = *end;
-        *end = '\0';
-        bool made = mkdir(path, 0777) == 0 || errno == EEXIST;
-        *end = ending;
-        if (!made) return FAIL(error, "%s", strerror(errno));
-    }
-    return true;
-}
-
-static bool open_store(struct tables *tables, const char *folder, enum store_mode mode,
+static bool open_store(struct tables *tables, const char *path, enum store_mode mode,
                        struct error *error) {
-    struct buffer path = {0};
-    buffer_printf(&path, "%s/rocksdb", folder);
-    bool ok = true;
-    if (mode == STORE_READ && access(buffer_text(&path), F_OK) != 0)
-        ok = FAIL(error, "no state here (%s); `kith run --state` creates it", strerror(errno));
-    else if (mode == STORE_WRITE || mode == STORE_DURABLE)
-        ok = *folder ? make_folders(buffer_text(&path), error) : FAIL(error, "the name is empty");
+    enum folder_use use = mode == STORE_READ ? FOLDER_READ : FOLDER_CREATE;
+    if (mode != STORE_TEMPORARY && !state_folder_open(&tables->folder, path, use, error))
+        return false;
     size_t memory_bytes = (size_t)options_int(tables->state.options, "memory") / 8;
-    if (ok) tables->store = store_open(buffer_text(&path), mode, memory_bytes, error);
-    if (ok && !tables->store && strstr(error->text, "/LOCK"))
-        error_set(error, "another kith is using it; stop that one, or name another directory");
-    buffer_free(&path);
+    tables->store = store_open(tables->folder.store_path, mode, memory_bytes, error);
     return tables->store != NULL;
+}
+
+static bool note_any_key(void *found, struct bytes key, struct bytes value) {
+    (void)key, (void)value;
+    *(bool *)found = true;
+    return false;
 }
 
 static bool load_settings(struct tables *tables, struct error *error) {
@@ -106,8 +90,12 @@ static bool load_settings(struct tables *tables, struct error *error) {
         stored.data
             ? state_unpack(&tables->state, &kith__settings__descriptor, stored, &tables->arena)
             : NULL;
+    if (!state_ok(&tables->state, error)) return false;
     if (settings) use_settings(tables, settings);
-    return state_ok(&tables->state, error);
+    bool has_keys = false;
+    if (!settings && !store_scan(tables->store, bytes_of(""), note_any_key, &has_keys, error))
+        return false;
+    return !has_keys || FAIL(error, "it is a copy that was cut short; delete it, and copy again");
 }
 
 struct tables *tables_open(const char *folder, enum store_mode mode, const struct options *options,
@@ -127,6 +115,7 @@ void tables_close(struct tables *tables) {
     if (!tables) return;
     store_batch_close(tables->batch);
     store_close(tables->store);
+    state_folder_close(&tables->folder);
     arena_free(&tables->arena);
     free(tables);
 }
@@ -161,6 +150,11 @@ bool tables_write(struct tables *tables, struct error *error) {
     return state_ok(&tables->state, error) && store_write(tables->store, tables->batch, error);
 }
 
+void tables_discard(struct tables *tables) {
+    store_batch_close(tables->batch);
+    tables->batch = store_batch_open();
+}
+
 struct bytes tables_note(struct tables *tables, const char *name, struct arena *arena) {
     return get(tables, note_head, bytes_of(name), arena);
 }
@@ -171,6 +165,45 @@ uint64_t tables_number(struct tables *tables, const char *name) {
     uint64_t number = value.size == sizeof number ? load_be64(value.data) : 0;
     arena_free(&arena);
     return number;
+}
+
+struct note_name tables_note_name(const char *about, const struct topic *table,
+                                  uint32_t partition) {
+    struct note_name name;
+    snprintf(name.text, sizeof name.text, "%s/%s/%u", about, table->name, partition);
+    return name;
+}
+
+struct copy {
+    struct tables *to;
+    size_t staged_bytes;
+    struct error *error;
+    bool ok;
+};
+
+static bool is_note(struct bytes key, const char *name) {
+    return bytes_start_with(key, note_head) && bytes_equal(bytes_after(key, 1), bytes_of(name));
+}
+
+static bool copy_pair(void *argument, struct bytes key, struct bytes value) {
+    struct copy *copy = argument;
+    if (is_note(key, "instance") || is_note(key, "settings")) return true;
+    store_batch_put(copy->to->batch, key, bytes_of(""), value);
+    copy->staged_bytes += key.size + value.size;
+    if (copy->staged_bytes < COPY_BATCH_BYTES) return true;
+    copy->staged_bytes = 0;
+    return copy->ok = tables_write(copy->to, copy->error);
+}
+
+/* The settings go last, so that a copy which was cut short is known by their absence. */
+bool tables_copy(struct tables *to, struct tables *from, struct error *error) {
+    struct copy copy = {to, .error = error, .ok = true};
+    struct error unreadable;
+    if (!store_scan(from->store, bytes_of(""), copy_pair, &copy, &unreadable))
+        return FAIL(error, "%s", unreadable.text);
+    if (!copy.ok) return false;
+    tables_put_settings(to, from->settings);
+    return tables_write(to, error);
 }
 
 struct view_load {

@@ -1,8 +1,10 @@
 #include "runtime/topology.h"
 
+#include "runtime/settings.h"
+
 static const struct option_spec runtime_options[] = {
-    {"partitions", OPTION_INT, "N", "8", "Shares of the state, and so the most threads in all",
-     .low = 1, .high = 1024, .stored = true},
+    {"partitions", OPTION_INT, "N", PARTITIONS_DEFAULT,
+     "Shares of the state, and so the most threads in all", .low = 1, .high = 1024, .stored = true},
     {"memory", OPTION_SIZE, "SIZE", "2G", "What the process may use", .low = 0x1p27,
      .high = 0x1p46},
     {0},
@@ -80,5 +82,5 @@ bool topology_reads(const struct topology *topology, const struct topic *input,
 uint32_t topology_partitions(const struct topology *topology, const struct topic *topic,
                              uint32_t partitions) {
     if (topic_is_table(topic)) topic = topology_owner(topology, topic);
-    return topic->single || topic_is_output(topic) ? 1 : partitions;
+    return topic->single ? 1 : partitions;
 }

@@ -1,5 +1,6 @@
 #include "store/store.h"
 
+#include <errno.h>
 #include <rocksdb/c.h>
 
 #include "base/buffer.h"
@@ -14,7 +15,11 @@ struct store {
 
 static bool succeeded(char *complaint, struct error *error) {
     if (!complaint) return true;
-    error_set(error, "RocksDB: %s", complaint);
+    if (strstr(complaint, strerror(ENOSPC)))
+        error_set(error, "the state directory's disk is full; make room, and run again (%s)",
+                  complaint);
+    else
+        error_set(error, "RocksDB: %s", complaint);
     rocksdb_free(complaint);
     return false;
 }
@@ -131,9 +136,9 @@ static struct buffer end_of_prefix(struct bytes prefix) {
 bool store_scan(struct store *store, struct bytes prefix,
                 bool (*visit)(void *argument, struct bytes key, struct bytes value), void *argument,
                 struct error *error) {
-    struct buffer end = end_of_prefix(prefix);
+    struct buffer end = prefix.size ? end_of_prefix(prefix) : (struct buffer){0};
     rocksdb_readoptions_t *bounded = rocksdb_readoptions_create();
-    rocksdb_readoptions_set_iterate_upper_bound(bounded, end.data, end.size);
+    if (end.size) rocksdb_readoptions_set_iterate_upper_bound(bounded, end.data, end.size);
     rocksdb_iterator_t *cursor = rocksdb_create_iterator(store->db, bounded);
     for (rocksdb_iter_seek(cursor, prefix.data, prefix.size); rocksdb_iter_valid(cursor);
          rocksdb_iter_next(cursor)) {
@@ -191,6 +196,14 @@ bool store_write(struct store *store, struct store_batch *batch, struct error *e
     char *complaint = NULL;
     rocksdb_write(store->db, store->writing, batch->writes, &complaint);
     rocksdb_writebatch_clear(batch->writes);
+    return succeeded(complaint, error);
+}
+
+bool store_destroy(const char *folder, struct error *error) {
+    rocksdb_options_t *options = rocksdb_options_create();
+    char *complaint = NULL;
+    rocksdb_destroy_db(options, folder, &complaint);
+    rocksdb_options_destroy(options);
     return succeeded(complaint, error);
 }
 

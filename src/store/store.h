@@ -35,5 +35,7 @@ void store_batch_close(struct store_batch *batch);
 /* All or nothing. Empties the batch. */
 MUST_USE bool store_write(struct store *store, struct store_batch *batch, struct error *error);
 
+MUST_USE bool store_destroy(const char *folder, struct error *error);
+
 /* Rewrites the files without replaced and deleted values. */
 void store_compact(struct store *store);

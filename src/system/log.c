@@ -9,9 +9,14 @@
 #include "json/writer.h"
 
 static enum log_format chosen_format;
+static enum log_level lowest_level;
 
 void log_set_format(enum log_format format) {
     chosen_format = format;
+}
+
+void log_set_lowest_level(enum log_level level) {
+    lowest_level = level;
 }
 
 static void add_time(struct buffer *out) {
@@ -25,6 +30,7 @@ static void add_time(struct buffer *out) {
 void log_line(enum log_level level, const char *format, ...) {
     static const char *const levels[] = {"info", "warning", "error"};
     static const char *const openings[] = {"", "kith: warning: ", "kith: "};
+    if (level < lowest_level) return;
     char message[2048];
     va_list arguments;
     va_start(arguments, format);

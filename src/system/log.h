@@ -11,8 +11,10 @@ enum log_format {
 
 enum log_level { LOG_INFO, LOG_WARNING, LOG_ERROR };
 
-/* Call before any other thread starts. */
+/* Call these before any other thread starts. */
 void log_set_format(enum log_format format);
+void log_set_lowest_level(enum log_level level);
+
 PRINTF_LIKE(2, 3) void log_line(enum log_level level, const char *format, ...);
 
 #define log_info(...) log_line(LOG_INFO, __VA_ARGS__)

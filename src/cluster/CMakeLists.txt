@@ -1,0 +1,1 @@
+kith_library(cluster kith_runtime kith_system)

@@ -1,0 +1,253 @@
+#include "cluster/session.h"
+
+#include <inttypes.h>
+
+#include "cluster/transaction.h"
+#include "system/log.h"
+
+const struct option_spec session_options[] = {
+    {"commit-ms", OPTION_INT, "MS", "100", "Time between commits", .low = 1, .high = 60000},
+    {"max-rejected", OPTION_REAL, "SHARE", "0.99",
+     "Stop if more than this share of 1,000 or more input records in a row is rejected", .high = 1},
+    {"output-format", OPTION_CHOICE, "protobuf|json", "protobuf",
+     "How records on the output topics are written", .stored = true},
+    {0},
+};
+
+enum {
+    IDLE_WAIT_MS = 100,
+    REPORT_MS = 2000,
+    JUDGED_RECORDS_MIN = 1000,
+    POLLS_PER_CLOCK_READING = 256,
+};
+
+static int64_t now_ms(struct session *session) {
+    return session->engine.now_ms = session->client->calls->now_ms(session->client);
+}
+
+static const struct options *options_of(const struct session *session) {
+    return session->engine.tables->state.options;
+}
+
+enum outcome session_open(struct session *session) {
+    session->commit_ms = options_int(options_of(session), "commit-ms");
+    session->batch_bytes = engine_batch_bytes(options_of(session));
+    session->report_due_ms = now_ms(session) + REPORT_MS;
+    session->changelogs = (struct changelogs){session->client, .engine = &session->engine};
+    TRY(changelogs_open(&session->changelogs));
+    engine_open(&session->engine);
+    return OUTCOME_OK;
+}
+
+void session_close(struct session *session) {
+    engine_close(&session->engine);
+    changelogs_close(&session->changelogs);
+    tables_discard(session->engine.tables);
+    VEC_FREE(&session->claims);
+    arena_free(&session->arena);
+}
+
+static struct claim *claim_of(struct session *session, struct place place) {
+    VEC_EACH (claim, &session->claims)
+        if (claim->next.topic == place.topic && claim->next.partition == place.partition)
+            return claim;
+    return NULL;
+}
+
+static enum outcome on_assigned(struct session *session, const struct delivery *delivery) {
+    for (size_t i = 0; i < delivery->partition_count; i++)
+        VEC_PUSH(&session->claims, (struct claim){.next = delivery->partitions[i]});
+    if (delivery->partition_count)
+        log_info("took %zu partitions, and has %zu", delivery->partition_count,
+                 session->claims.count);
+    return changelogs_restore(&session->changelogs, delivery->partitions,
+                              delivery->partition_count);
+}
+
+static enum outcome on_revoked(struct session *session, const struct delivery *delivery) {
+    TRY(session_commit(session));
+    for (size_t i = 0; i < delivery->partition_count; i++) {
+        struct claim *claim = claim_of(session, delivery->partitions[i]);
+        if (!claim) continue;
+        if (claim->running) engine_stop(&session->engine, claim->running);
+        changelogs_give_up(&session->changelogs, claim->next);
+        *claim = session->claims.items[--session->claims.count];
+    }
+    TRY(changelogs_store(&session->changelogs));
+    log_info("gave up %zu partitions, and has %zu", delivery->partition_count,
+             session->claims.count);
+    return session->client->calls->release(session->client, delivery->partitions,
+                                           delivery->partition_count);
+}
+
+static struct bytes keep(struct session *session, struct bytes bytes) {
+    session->gathered_bytes += bytes.size;
+    return bytes.data ? arena_copy(&session->arena, bytes) : TOMBSTONE;
+}
+
+static void queue_record(struct session *session, struct claim *claim, struct record record) {
+    VEC_PUSH(&claim->running->inbox, record);
+    session->gathered_bytes += sizeof record;
+    session->gathered_records++;
+}
+
+static void queue_bundle(struct session *session, struct claim *claim, struct bytes wire) {
+    const Kith__Bundle *bundle = state_unpack(&session->engine.tables->state,
+                                              &kith__bundle__descriptor, wire, &session->arena);
+    for (size_t i = 0; bundle && i < bundle->n_records; i++)
+        queue_record(session, claim, (struct record){.value = bytes_of_field(bundle->records[i])});
+    session->gathered_bytes += wire.size;
+}
+
+/* Returns whether the delivery was news. */
+static bool accept_input(struct session *session, const struct delivery *delivery) {
+    struct claim *claim = claim_of(session, delivery->place);
+    int64_t next_offset = delivery->place.offset + (delivery->kind == DELIVERED_RECORD);
+    if (!claim || next_offset <= claim->next.offset) return false;
+    INVARIANT(claim->running);
+    claim->next.offset = next_offset;
+    if (delivery->kind == DELIVERED_POSITION) return true;
+    if (claim->next.topic->kind == TOPIC_ROUTED) {
+        queue_bundle(session, claim, delivery->value);
+        return true;
+    }
+    queue_record(session, claim,
+                 (struct record){.key = keep(session, delivery->key),
+                                 .value = keep(session, delivery->value),
+                                 .time_ms = delivery->time_ms,
+                                 .position = (uint64_t)delivery->place.offset});
+    return true;
+}
+
+/* Polls until nothing is left, the batch is full, or it has taken a commit interval. */
+static enum outcome gather(struct session *session, bool *drained) {
+    int64_t deadline_ms = now_ms(session) + session->commit_ms;
+    size_t followed_bytes = 0;
+    for (size_t polls = 1; session->gathered_bytes + followed_bytes < session->batch_bytes;
+         polls++) {
+        struct delivery delivery = {0};
+        TRY(session->client->calls->poll(session->client, &delivery));
+        *drained = delivery.kind == DELIVERED_NOTHING;
+        if (*drained) break;
+        if (delivery.kind == DELIVERED_ASSIGNED || delivery.kind == DELIVERED_REVOKED) {
+            TRY((delivery.kind == DELIVERED_ASSIGNED ? on_assigned : on_revoked)(session,
+                                                                                 &delivery));
+            session->stirred = true;
+        } else if (topic_is_table(delivery.place.topic)) {
+            session->stirred |= changelogs_accept(&session->changelogs, &delivery);
+            followed_bytes += delivery.key.size + delivery.value.size;
+        } else {
+            session->stirred |= accept_input(session, &delivery);
+        }
+        if (polls % POLLS_PER_CLOCK_READING == 0 && now_ms(session) >= deadline_ms) break;
+    }
+    return OUTCOME_OK;
+}
+
+static enum outcome start_task(struct session *session, struct claim *claim) {
+    const struct topic *input = claim->next.topic;
+    changelogs_take(&session->changelogs, claim->next);
+    claim->running = engine_start(&session->engine, input, claim->next.partition);
+    session->stirred = true;
+    if (!input->needs_option || options_text(options_of(session), input->needs_option))
+        return session->client->calls->resume(session->client, claim->next);
+    if (claim->next.partition == 0)
+        log_info("the topic %s is left unread until --%s is given", input->name,
+                 input->needs_option);
+    return OUTCOME_OK;
+}
+
+static enum outcome start_restored_tasks(struct session *session) {
+    size_t waiting = 0;
+    VEC_EACH (claim, &session->claims) {
+        if (claim->running) continue;
+        if (changelogs_remaining(&session->changelogs, claim->next))
+            waiting++;
+        else
+            TRY(start_task(session, claim));
+    }
+    if (session->engine.now_ms < session->report_due_ms && waiting) return OUTCOME_OK;
+    session->report_due_ms = session->engine.now_ms + REPORT_MS;
+    if (!waiting) return OUTCOME_OK;
+    int64_t read = 0, total = 0;
+    VEC_EACH (log, &session->changelogs.all) {
+        read += log->next_offset < log->target_offset ? log->next_offset : log->target_offset;
+        total += log->target_offset;
+    }
+    log_info("restoring %zu partitions: %" PRId64 " of %" PRId64 " changelog offsets read", waiting,
+             read, total);
+    return OUTCOME_OK;
+}
+
+static bool is_catching_up(struct session *session) {
+    int64_t behind = (int64_t)session->gathered_records;
+    VEC_EACH (claim, &session->claims)
+        if (claim->running && claim->running->inbox.count)
+            behind += session->client->calls->lag(session->client, claim->next);
+    return behind > BACKFILL_RECORDS || session->gathered_bytes >= session->batch_bytes;
+}
+
+/* Input that is nearly all bad is the wrong topic or format. It is left unread, not rejected. */
+static bool judge_rejections(struct session *session) {
+    VEC_EACH (claim, &session->claims) {
+        if (claim->records_judged < JUDGED_RECORDS_MIN) continue;
+        const struct task *task = &claim->running->task;
+        uint64_t rejected = task->rejected_count - claim->rejected_before;
+        if ((double)rejected >
+            (double)claim->records_judged * options_real(options_of(session), "max-rejected"))
+            return FAIL(&session->client->error,
+                        "%" PRIu64 " of the last %" PRIu64 " records in partition %u of %s were "
+                        "rejected, such as: %s. Mend the producer or the options; to pass over "
+                        "these records, run with --max-rejected 1",
+                        rejected, claim->records_judged, task->partition, task->input->name,
+                        task->last_rejection.text);
+        claim->records_judged = 0;
+        claim->rejected_before = task->rejected_count;
+    }
+    return true;
+}
+
+enum outcome session_commit(struct session *session) {
+    struct engine *engine = &session->engine;
+    int64_t started_ms = now_ms(session);
+    session->commit_due_ms = started_ms + session->commit_ms;
+    engine->catching_up = is_catching_up(session);
+    VEC_EACH (claim, &session->claims)
+        if (claim->running && claim->next.topic->kind == TOPIC_INPUT)
+            claim->records_judged += claim->running->inbox.count;
+    engine_process(engine);
+    TRY_OR_STOP(judge_rejections(session));
+    /* So that a rater's new outputs can commit with the rating. */
+    if (session->gathered_records && !engine->catching_up)
+        while (engine_work(engine) && now_ms(session) < started_ms + session->commit_ms / 4) {
+        }
+
+    bool wrote_rows;
+    TRY(transaction_commit(session, &wrote_rows));
+    session->stirred = wrote_rows || engine->catching_up;
+    session->gathered_bytes = session->gathered_records = 0;
+    arena_reset(&session->arena);
+    return OUTCOME_OK;
+}
+
+enum outcome session_step(struct session *session) {
+    bool drained = false;
+    TRY(gather(session, &drained));
+    /* Tasks that start must read the restored rows, and then be noted as current. */
+    TRY(changelogs_store(&session->changelogs));
+    TRY(start_restored_tasks(session));
+    TRY(changelogs_store(&session->changelogs));
+
+    int64_t until_due_ms = session->commit_due_ms - now_ms(session);
+    /* The second test is for a clock that was set back. */
+    bool due = until_due_ms <= 0 || until_due_ms > session->commit_ms;
+    if (session->stirred && (due || session->gathered_bytes >= session->batch_bytes))
+        return session_commit(session);
+    if (!drained) return OUTCOME_OK;
+    if (!session->engine.catching_up && engine_work(&session->engine))
+        session->stirred = true;
+    else
+        session->client->calls->wait(session->client,
+                                     session->stirred ? until_due_ms : IDLE_WAIT_MS);
+    return OUTCOME_OK;
+}

@@ -1,0 +1,42 @@
+/* An instance's time in the group, from joining until it leaves or something fails.
+ *
+ * Outputs, routed records, changelog rows and input offsets go in one transaction. The tables are
+ * written after it. Nothing is ever undone: after a failure the session is closed, and the next
+ * one finds out from the changelogs what had committed. */
+#pragma once
+
+#include "cluster/changelogs.h"
+
+/* --commit-ms, --max-rejected and --output-format. */
+extern const struct option_spec session_options[];
+
+/* An assigned partition of an input or routed topic. */
+struct claim {
+    struct place next;            /* what to read next */
+    struct running_task *running; /* NULL while its tables are restored */
+    uint64_t published_status;    /* a hash of the last record */
+    uint64_t records_judged, rejected_before;
+};
+
+struct session {
+    struct client *client;
+    const char *instance;
+    struct engine engine;
+    struct changelogs changelogs;
+    VEC(struct claim) claims;
+    /* Input, and records made for this commit. */
+    struct arena arena;
+    size_t gathered_bytes, gathered_records, batch_bytes;
+    int64_t commit_ms, commit_due_ms, report_due_ms;
+    /* Something has happened since the last commit. */
+    bool stirred;
+};
+
+/* Set `client`, `instance`, and the engine's topology, tables and workers. Whatever the outcome,
+ * close the client and then the session. */
+MUST_USE enum outcome session_open(struct session *session);
+/* Takes in what has arrived; then commits, or does a slice of deferred work, or waits a little. */
+MUST_USE enum outcome session_step(struct session *session);
+/* Commits what has been taken in. */
+MUST_USE enum outcome session_commit(struct session *session);
+void session_close(struct session *session);
