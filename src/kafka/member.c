@@ -1,0 +1,363 @@
+#include "kafka/member.h"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "kafka/follower.h"
+#include "kafka/offsets.h"
+#include "kafka/producer.h"
+#include "system/clock.h"
+
+enum { HOUSEKEEPING_MS = 10000, LEAVE_MS = 2000, RECORDS_PER_FOLLOWER_TURN = 1024 };
+
+struct member {
+    struct client client;
+    struct deployment *deployment;
+    struct kafka *kafka;
+    rd_kafka_t *consumer;
+    rd_kafka_queue_t *consumed, *purge_answers;
+    rd_kafka_event_t *last;
+    const rd_kafka_topic_t *last_handle;
+    const struct topic *last_topic;
+    struct follower follower;
+    struct producer producer;
+    size_t polls;
+    bool follower_busy;
+    /* A queue writes to this pipe when it stops being empty. */
+    int doorbell[2];
+    /* The partitions of the last rebalance. */
+    struct places changed;
+    int64_t housekeeping_due_ms;
+};
+
+static struct member *member_of(struct client *client) {
+    return (struct member *)client;
+}
+
+static enum outcome outcome_of(struct member *member, bool ok) {
+    return ok ? OUTCOME_OK : member->kafka->failure;
+}
+
+static enum outcome check(struct member *member, rd_kafka_resp_err_t code, const char *detail) {
+    return outcome_of(member,
+                      !code || kafka_fail(member->kafka, code, detail, &member->client.error));
+}
+
+/* Takes the failure, if there is one. */
+static enum outcome check_object(struct member *member, rd_kafka_error_t *failure) {
+    enum outcome outcome =
+        check(member, rd_kafka_error_code(failure), rd_kafka_error_string(failure));
+    rd_kafka_error_destroy(failure);
+    return outcome;
+}
+
+static const struct topic *topic_named(const struct member *member, const char *name) {
+    VEC_EACH (remote, &member->deployment->topics.all)
+        if (strcmp(remote->name.text, name) == 0) return remote->topic;
+    return NULL;
+}
+
+static int64_t now_ms(struct client *client) {
+    (void)client;
+    return clock_wall_ms();
+}
+
+static enum outcome take_partitions(struct member *member) {
+    struct place *places = member->changed.all.items;
+    size_t count = member->changed.all.count;
+    for (size_t i = 0; i < count; i++) {
+        const struct remote_topic *remote =
+            admin_find_topic(&member->deployment->topics, places[i].topic);
+        if (places[i].partition >= remote->partitions)
+            return check(member, RD_KAFKA_RESP_ERR__STATE, "a topic has gained partitions");
+    }
+    TRY(outcome_of(member, offsets_find(member->deployment, member->consumer, places, count,
+                                        &member->client.error)));
+    rd_kafka_topic_partition_list_t *list = kafka_partition_list(member->kafka, places, count);
+    enum outcome outcome =
+        check_object(member, rd_kafka_incremental_assign(member->consumer, list));
+    if (outcome == OUTCOME_OK && count)
+        outcome = check(member, rd_kafka_pause_partitions(member->consumer, list), NULL);
+    rd_kafka_topic_partition_list_destroy(list);
+    return outcome;
+}
+
+static enum outcome on_rebalance(struct member *member, rd_kafka_event_t *event,
+                                 struct delivery *delivery) {
+    if (rd_kafka_assignment_lost(member->consumer))
+        return check(member, RD_KAFKA_RESP_ERR__ASSIGNMENT_LOST,
+                     "the group has given our partitions to other instances");
+    const rd_kafka_topic_partition_list_t *list = rd_kafka_event_topic_partition_list(event);
+    member->changed.all.count = 0;
+    for (int i = 0; i < list->cnt; i++) {
+        const struct topic *topic = topic_named(member, list->elems[i].topic);
+        INVARIANT(topic);
+        VEC_PUSH(&member->changed.all,
+                 (struct place){topic, (uint32_t)list->elems[i].partition, 0});
+    }
+    bool assigned = rd_kafka_event_error(event) == RD_KAFKA_RESP_ERR__ASSIGN_PARTITIONS;
+    delivery->kind = assigned ? DELIVERED_ASSIGNED : DELIVERED_REVOKED;
+    delivery->partitions = member->changed.all.items;
+    delivery->partition_count = member->changed.all.count;
+    return assigned ? take_partitions(member) : OUTCOME_OK;
+}
+
+static enum outcome on_complaint(struct member *member, rd_kafka_event_t *event,
+                                 struct delivery *delivery) {
+    rd_kafka_resp_err_t code = rd_kafka_event_error(event);
+    char detail[512];
+    if (rd_kafka_event_error_is_fatal(event))
+        return check(member, rd_kafka_fatal_error(member->consumer, detail, sizeof detail), detail);
+    rd_kafka_topic_partition_t *about = rd_kafka_event_topic_partition(event);
+    if (code == RD_KAFKA_RESP_ERR__PARTITION_EOF) {
+        delivery->kind = DELIVERED_POSITION;
+        delivery->place = (struct place){topic_named(member, about->topic),
+                                         (uint32_t)about->partition, about->offset};
+    }
+    if (about) rd_kafka_topic_partition_destroy(about);
+    /* librdkafka mends a connection by itself. For anything else, a new session finds the cause. */
+    bool passing = code == RD_KAFKA_RESP_ERR__PARTITION_EOF ||
+                   code == RD_KAFKA_RESP_ERR__TRANSPORT ||
+                   code == RD_KAFKA_RESP_ERR__ALL_BROKERS_DOWN ||
+                   code == RD_KAFKA_RESP_ERR__RESOLVE || code == RD_KAFKA_RESP_ERR__TIMED_OUT;
+    return passing ? OUTCOME_OK : check(member, code, rd_kafka_event_error_string(event));
+}
+
+static enum outcome poll_group(struct member *member, struct delivery *delivery) {
+    enum outcome outcome = OUTCOME_OK;
+    while (outcome == OUTCOME_OK && delivery->kind == DELIVERED_NOTHING) {
+        rd_kafka_event_destroy(member->last);
+        rd_kafka_event_t *event = member->last = rd_kafka_queue_poll(member->consumed, 0);
+        if (!event) break;
+        rd_kafka_event_type_t type = rd_kafka_event_type(event);
+        if (type == RD_KAFKA_EVENT_REBALANCE) outcome = on_rebalance(member, event, delivery);
+        if (type == RD_KAFKA_EVENT_ERROR) outcome = on_complaint(member, event, delivery);
+        const rd_kafka_message_t *message =
+            type == RD_KAFKA_EVENT_FETCH ? rd_kafka_event_message_next(event) : NULL;
+        if (!message) continue;
+        if (message->rkt != member->last_handle)
+            member->last_topic = topic_named(member, rd_kafka_topic_name(message->rkt));
+        member->last_handle = message->rkt;
+        kafka_deliver(message, member->last_topic, delivery);
+    }
+    return outcome;
+}
+
+static enum outcome poll_follower(struct member *member, struct delivery *delivery) {
+    do {
+        TRY(outcome_of(member,
+                       follower_poll(&member->follower, 0, delivery, &member->client.error)));
+        if (delivery->place.topic == &settings_topic && delivery->kind == DELIVERED_RECORD &&
+            deployment_take_settings(member->deployment, delivery->value))
+            return check(member, RD_KAFKA_RESP_ERR__STATE, "another instance has added a setting");
+    } while (delivery->place.topic == &settings_topic);
+    member->follower_busy = delivery->kind != DELIVERED_NOTHING;
+    return OUTCOME_OK;
+}
+
+/* Changelogs come first, but the group is never starved of polls, or it would drop us. */
+static enum outcome poll_both(struct client *client, struct delivery *delivery) {
+    struct member *member = member_of(client);
+    bool others_turn = ++member->polls % RECORDS_PER_FOLLOWER_TURN == 0;
+    bool follower_first = member->follower_busy != others_turn;
+    TRY((follower_first ? poll_follower : poll_group)(member, delivery));
+    if (delivery->kind != DELIVERED_NOTHING) return OUTCOME_OK;
+    return (follower_first ? poll_group : poll_follower)(member, delivery);
+}
+
+static void wait_for_doorbell(struct client *client, int64_t duration_ms) {
+    int doorbell = member_of(client)->doorbell[0];
+    char rings[256];
+    if (poll(&(struct pollfd){doorbell, POLLIN, 0}, 1, (int)duration_ms) > 0)
+        while (read(doorbell, rings, sizeof rings) == sizeof rings) {
+        }
+}
+
+static enum outcome resume(struct client *client, struct place assigned) {
+    struct member *member = member_of(client);
+    rd_kafka_topic_partition_list_t *list = kafka_partition_list(member->kafka, &assigned, 1);
+    rd_kafka_resp_err_t code = rd_kafka_resume_partitions(member->consumer, list);
+    if (!code) code = list->elems[0].err;
+    rd_kafka_topic_partition_list_destroy(list);
+    return check(member, code, NULL);
+}
+
+static enum outcome release(struct client *client, const struct place *revoked, size_t count) {
+    struct member *member = member_of(client);
+    rd_kafka_topic_partition_list_t *list = kafka_partition_list(member->kafka, revoked, count);
+    rd_kafka_error_t *failure = rd_kafka_incremental_unassign(member->consumer, list);
+    rd_kafka_topic_partition_list_destroy(list);
+    member->last_handle = NULL;
+    return check_object(member, failure);
+}
+
+static int64_t lag(struct client *client, struct place place) {
+    struct member *member = member_of(client);
+    int64_t first, end = 0;
+    rd_kafka_get_watermark_offsets(member->consumer,
+                                   kafka_name(member->kafka, place.topic->name).text,
+                                   (int32_t)place.partition, &first, &end);
+    return end > place.offset ? end - place.offset : 0;
+}
+
+static const char *topic_id(struct client *client, const struct topic *topic) {
+    return admin_find_topic(&member_of(client)->deployment->topics, topic)->id;
+}
+
+static enum outcome find_ends(struct client *client, struct place *places, size_t count) {
+    struct member *member = member_of(client);
+    return outcome_of(member,
+                      admin_find_edges(member->kafka, EDGE_END, places, count, &client->error));
+}
+
+static enum outcome follow(struct client *client, struct place from) {
+    struct member *member = member_of(client);
+    if (from.offset == 0) from.offset = RD_KAFKA_OFFSET_BEGINNING;
+    return outcome_of(member, follower_add(&member->follower, from, &client->error));
+}
+
+static void unfollow(struct client *client, struct place place) {
+    follower_remove(&member_of(client)->follower, place);
+}
+
+static enum outcome begin(struct client *client) {
+    struct member *member = member_of(client);
+    return outcome_of(member, producer_begin(&member->producer, &client->error));
+}
+
+static enum outcome produce(struct client *client, const struct outgoing *record,
+                            int64_t *next_offset) {
+    struct member *member = member_of(client);
+    return outcome_of(member,
+                      producer_send(&member->producer, record, next_offset, &client->error));
+}
+
+/* Routed topics never expire, so we delete what has been read. A failure only delays that. */
+static void purge_routed(struct member *member, const struct place *committed, size_t count) {
+    for (rd_kafka_event_t *answer; (answer = rd_kafka_queue_poll(member->purge_answers, 0));)
+        rd_kafka_event_destroy(answer);
+    VEC(struct place) read = {0};
+    for (size_t i = 0; i < count; i++)
+        if (committed[i].topic->kind == TOPIC_ROUTED && committed[i].offset > 0)
+            VEC_PUSH(&read, committed[i]);
+    if (read.count == 0) return;
+    rd_kafka_topic_partition_list_t *list =
+        kafka_partition_list(member->kafka, read.items, read.count);
+    rd_kafka_DeleteRecords_t *order = rd_kafka_DeleteRecords_new(list);
+    rd_kafka_DeleteRecords(member->kafka->reader, &order, 1, NULL, member->purge_answers);
+    rd_kafka_DeleteRecords_destroy(order);
+    rd_kafka_topic_partition_list_destroy(list);
+    VEC_FREE(&read);
+}
+
+static enum outcome commit(struct client *client, const struct place *offsets, size_t count) {
+    struct member *member = member_of(client);
+    rd_kafka_topic_partition_list_t *list = kafka_partition_list(member->kafka, offsets, count);
+    bool ok = producer_commit(&member->producer, member->consumer, list, &client->error);
+    rd_kafka_topic_partition_list_destroy(list);
+    if (ok && clock_wall_ms() >= member->housekeeping_due_ms) {
+        member->housekeeping_due_ms = clock_wall_ms() + HOUSEKEEPING_MS;
+        purge_routed(member, offsets, count);
+    }
+    return outcome_of(member, ok);
+}
+
+static const struct client_calls calls = {
+    now_ms,    poll_both, wait_for_doorbell, resume, release, lag,    topic_id,
+    find_ends, follow,    unfollow,          begin,  produce, commit,
+};
+
+static void report_as_events(rd_kafka_conf_t *conf) {
+    rd_kafka_conf_set_events(conf, RD_KAFKA_EVENT_REBALANCE | RD_KAFKA_EVENT_ERROR);
+}
+
+static bool join_group(struct member *member, const char *instance, struct error *error) {
+    struct kafka *kafka = member->kafka;
+    const struct kafka_property properties[] = {
+        {"group.id", options_text(kafka->options, "prefix"), true},
+        {"group.instance.id", instance, true},
+        {"group.protocol", "classic", true},
+        {"partition.assignment.strategy", "cooperative-sticky", true},
+        {"enable.auto.commit", "false", true},
+        {"enable.partition.eof", "true", true},
+        {"isolation.level", "read_committed", true},
+        {"auto.offset.reset", "error", true},
+        {"session.timeout.ms", "20000", false},
+        {"heartbeat.interval.ms", "500", false},
+        {0},
+    };
+    member->consumer =
+        kafka_open_handle(kafka, RD_KAFKA_CONSUMER, properties, report_as_events, error);
+    if (!member->consumer) return false;
+    rd_kafka_poll_set_consumer(member->consumer);
+    member->consumed = rd_kafka_queue_get_consumer(member->consumer);
+    rd_kafka_queue_io_event_enable(member->consumed, member->doorbell[1], "!", 1);
+
+    rd_kafka_topic_partition_list_t *list = rd_kafka_topic_partition_list_new(0);
+    VEC_EACH (remote, &member->deployment->topics.all)
+        if (remote->topic->kind == TOPIC_INPUT || remote->topic->kind == TOPIC_ROUTED)
+            rd_kafka_topic_partition_list_add(list, remote->name.text, RD_KAFKA_PARTITION_UA);
+    rd_kafka_resp_err_t code = rd_kafka_subscribe(member->consumer, list);
+    rd_kafka_topic_partition_list_destroy(list);
+    return !code || kafka_fail(kafka, code, NULL, error);
+}
+
+struct client *member_open(struct deployment *deployment, const char *instance,
+                           struct error *error) {
+    struct kafka *kafka = deployment->kafka;
+    struct member *member = NEW(struct member);
+    *member = (struct member){.client.calls = &calls,
+                              .deployment = deployment,
+                              .kafka = kafka,
+                              .follower = follower_open(kafka),
+                              .purge_answers = rd_kafka_queue_new(kafka->reader)};
+    int piped = pipe2(member->doorbell, O_NONBLOCK | O_CLOEXEC);
+    INVARIANT(piped == 0);
+    rd_kafka_queue_io_event_enable(member->follower.queue, member->doorbell[1], "!", 1);
+    if (join_group(member, instance, error) &&
+        producer_open(&member->producer, kafka, kafka_name(kafka, instance).text, error) &&
+        follower_add(&member->follower, deployment->settings_read, error))
+        return &member->client;
+    member_close(&member->client, false);
+    return NULL;
+}
+
+/* A member with an instance id does not leave by closing, only by unsubscribing. */
+static void leave_group(struct member *member) {
+    rd_kafka_unsubscribe(member->consumer);
+    for (double deadline_s = clock_steady_s() + LEAVE_MS / 1e3; clock_steady_s() < deadline_s;) {
+        rd_kafka_event_t *event = rd_kafka_queue_poll(member->consumed, 10);
+        if (rd_kafka_event_type(event) == RD_KAFKA_EVENT_REBALANCE) {
+            bool assigned = rd_kafka_event_error(event) == RD_KAFKA_RESP_ERR__ASSIGN_PARTITIONS;
+            rd_kafka_error_destroy(
+                (assigned ? rd_kafka_incremental_assign : rd_kafka_incremental_unassign)(
+                    member->consumer, rd_kafka_event_topic_partition_list(event)));
+        }
+        rd_kafka_event_destroy(event);
+        char *id = rd_kafka_memberid(member->consumer);
+        bool left = !id || !*id;
+        rd_kafka_mem_free(member->consumer, id);
+        if (left) break;
+    }
+}
+
+void member_close(struct client *client, bool leave) {
+    struct member *member = member_of(client);
+    rd_kafka_event_destroy(member->last);
+    producer_close(&member->producer);
+    rd_kafka_queue_io_event_enable(member->follower.queue, -1, NULL, 0);
+    follower_close(&member->follower);
+    rd_kafka_queue_destroy(member->purge_answers);
+    if (member->consumer) {
+        if (leave) leave_group(member);
+        rd_kafka_queue_io_event_enable(member->consumed, -1, NULL, 0);
+        rd_kafka_queue_destroy(member->consumed);
+        rd_kafka_destroy_flags(member->consumer, RD_KAFKA_DESTROY_F_NO_CONSUMER_CLOSE);
+    }
+    close(member->doorbell[0]);
+    close(member->doorbell[1]);
+    VEC_FREE(&member->changed.all);
+    free(member);
+}

@@ -1,0 +1,153 @@
+#include "kafka/producer.h"
+
+#include <stdio.h>
+
+#include "system/clock.h"
+
+struct produced_topic {
+    const struct topic *topic;
+    rd_kafka_topic_t *handle;
+};
+
+static void on_delivery(rd_kafka_t *handle, const rd_kafka_message_t *message, void *argument) {
+    (void)handle, (void)argument;
+    int64_t *next_offset = message->_private;
+    if (!message->err) {
+        if (next_offset && message->offset >= *next_offset) *next_offset = message->offset + 1;
+        return;
+    }
+    struct producer *producer = rd_kafka_topic_opaque(message->rkt);
+    if (producer->refusal) return;
+    producer->refusal = message->err;
+    snprintf(producer->refused_topic.text, sizeof producer->refused_topic.text, "%s",
+             rd_kafka_topic_name(message->rkt));
+}
+
+static void report_deliveries(rd_kafka_conf_t *conf) {
+    rd_kafka_conf_set_dr_msg_cb(conf, on_delivery);
+}
+
+static bool none_refused(struct producer *producer, struct error *error) {
+    if (!producer->refusal) return true;
+    kafka_fail(producer->kafka, producer->refusal, NULL, error);
+    return FAIL_WITHIN(error, "cannot write to %s", producer->refused_topic.text);
+}
+
+/* Takes the failure, if there is one. A refused record is the better explanation of it. */
+static bool succeeded(struct producer *producer, rd_kafka_error_t *failure, const char *step,
+                      struct error *error) {
+    if (!failure) return true;
+    if (none_refused(producer, error))
+        kafka_fail(producer->kafka, rd_kafka_error_code(failure), rd_kafka_error_string(failure),
+                   error);
+    rd_kafka_error_destroy(failure);
+    return FAIL_WITHIN(error, "cannot %s", step);
+}
+
+bool producer_open(struct producer *producer, struct kafka *kafka, const char *transactional_id,
+                   struct error *error) {
+    char timeout_ms[16];
+    snprintf(timeout_ms, sizeof timeout_ms, "%d", 3 * kafka->timeout_ms);
+    const struct kafka_property plain[] = {
+        {"enable.idempotence", "true", true},
+        {"queue.buffering.max.kbytes", "65536", false},
+        {"message.timeout.ms", timeout_ms, false},
+        {0},
+    };
+    const struct kafka_property transactional[] = {
+        {"transactional.id", transactional_id, true},
+        /* Readers of our topics wait this long if we die within a transaction, and stay down. */
+        {"transaction.timeout.ms", "20000", false},
+        /* The records are ours to keep, and a commit flushes them. */
+        {"queue.buffering.max.messages", "2147483647", false},
+        {"queue.buffering.max.kbytes", "2147483647", false},
+        {"linger.ms", "100", false},
+        {"delivery.report.only.error", "false", true},
+        {0},
+    };
+    *producer = (struct producer){kafka, .copies = !transactional_id};
+    producer->handle =
+        kafka_open_handle(kafka, RD_KAFKA_PRODUCER, transactional_id ? transactional : plain,
+                          report_deliveries, error);
+    if (!producer->handle || !transactional_id) return producer->handle != NULL;
+    return succeeded(producer, rd_kafka_init_transactions(producer->handle, kafka->timeout_ms),
+                     "start transactions", error);
+}
+
+void producer_close(struct producer *producer) {
+    if (producer->handle)
+        rd_kafka_purge(producer->handle, RD_KAFKA_PURGE_F_QUEUE | RD_KAFKA_PURGE_F_INFLIGHT);
+    VEC_EACH (topic, &producer->topics) rd_kafka_topic_destroy(topic->handle);
+    VEC_FREE(&producer->topics);
+    if (producer->handle) rd_kafka_destroy(producer->handle);
+    producer->handle = NULL;
+}
+
+static rd_kafka_topic_t *handle_of(struct producer *producer, const struct topic *topic) {
+    VEC_EACH (known, &producer->topics)
+        if (known->topic == topic) return known->handle;
+    rd_kafka_topic_conf_t *conf = rd_kafka_default_topic_conf_dup(producer->handle);
+    rd_kafka_topic_conf_set_opaque(conf, producer);
+    rd_kafka_topic_t *handle =
+        rd_kafka_topic_new(producer->handle, kafka_name(producer->kafka, topic->name).text, conf);
+    if (handle) VEC_PUSH(&producer->topics, (struct produced_topic){topic, handle});
+    return handle;
+}
+
+static rd_kafka_resp_err_t enqueue(struct producer *producer, const struct outgoing *record,
+                                   int64_t *next_offset) {
+    rd_kafka_topic_t *handle = handle_of(producer, record->topic);
+    if (!handle) return rd_kafka_last_error();
+    bool by_key = record->topic->kind == TOPIC_INPUT || topic_is_output(record->topic);
+    return rd_kafka_producev(
+        producer->handle, RD_KAFKA_V_RKT(handle),
+        RD_KAFKA_V_PARTITION(by_key ? RD_KAFKA_PARTITION_UA : (int32_t)record->partition),
+        RD_KAFKA_V_MSGFLAGS(producer->copies ? RD_KAFKA_MSG_F_COPY : 0),
+        RD_KAFKA_V_KEY(record->key.data, record->key.size),
+        RD_KAFKA_V_VALUE((void *)record->value.data, record->value.size),
+        RD_KAFKA_V_TIMESTAMP(producer->time_ms), RD_KAFKA_V_OPAQUE(next_offset), RD_KAFKA_V_END);
+}
+
+bool producer_send(struct producer *producer, const struct outgoing *record, int64_t *next_offset,
+                   struct error *error) {
+    for (rd_kafka_resp_err_t code; (code = enqueue(producer, record, next_offset));) {
+        if (code != RD_KAFKA_RESP_ERR__QUEUE_FULL && !producer->refusal) {
+            producer->refusal = code;
+            producer->refused_topic = kafka_name(producer->kafka, record->topic->name);
+        }
+        if (!none_refused(producer, error)) return false;
+        rd_kafka_poll(producer->handle, 10);
+    }
+    return true;
+}
+
+bool producer_flush(struct producer *producer, struct error *error) {
+    rd_kafka_flush(producer->handle, -1); /* each record's own timeout ends it */
+    return none_refused(producer, error);
+}
+
+bool producer_begin(struct producer *producer, struct error *error) {
+    return succeeded(producer, rd_kafka_begin_transaction(producer->handle), "begin a transaction",
+                     error);
+}
+
+bool producer_commit(struct producer *producer, rd_kafka_t *consumer,
+                     const rd_kafka_topic_partition_list_t *offsets, struct error *error) {
+    int timeout_ms = producer->kafka->timeout_ms;
+    /* librdkafka would skip the group's check of an empty list. */
+    INVARIANT(offsets->cnt > 0);
+    /* The records go first. Once the offsets are accepted, the partitions' next owner waits for
+     * this transaction to end, and finds every one of them below the changelog's end. */
+    if (rd_kafka_flush(producer->handle, timeout_ms))
+        return kafka_fail(producer->kafka, RD_KAFKA_RESP_ERR__TIMED_OUT,
+                          "Kafka did not take a commit's records in time", error);
+    if (!none_refused(producer, error)) return false;
+    rd_kafka_consumer_group_metadata_t *membership = rd_kafka_consumer_group_metadata(consumer);
+    if (!membership) return kafka_fail(producer->kafka, RD_KAFKA_RESP_ERR__STATE, NULL, error);
+    rd_kafka_error_t *failure =
+        rd_kafka_send_offsets_to_transaction(producer->handle, offsets, membership, timeout_ms);
+    rd_kafka_consumer_group_metadata_destroy(membership);
+    return succeeded(producer, failure, "commit the offsets", error) &&
+           succeeded(producer, rd_kafka_commit_transaction(producer->handle, timeout_ms),
+                     "commit a transaction", error);
+}

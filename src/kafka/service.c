@@ -1,0 +1,104 @@
+#include "kafka/service.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <sys/random.h>
+#include <unistd.h>
+
+#include "cluster/session.h"
+#include "kafka/member.h"
+#include "system/clock.h"
+#include "system/log.h"
+
+enum { PAUSE_MS_MIN = 100, PAUSE_MS_MAX = 5000, HEALTHY_SESSION_S = 30, TOPIC_CHECK_S = 15 };
+
+struct service {
+    const struct service_config *config;
+    struct tables *tables;
+    char instance[17];
+    bool has_connected;
+};
+
+/* Stored before its first use: a transaction that it leaves open is ended by its next start. */
+static bool name_instance(struct service *service, struct error *error) {
+    uint64_t number = tables_number(service->tables, "instance");
+    if (number == 0) {
+        int drawn = getentropy(&number, sizeof number);
+        INVARIANT(drawn == 0);
+        tables_put_number(service->tables, "instance", number);
+    }
+    snprintf(service->instance, sizeof service->instance, "%016" PRIx64, number);
+    return tables_write(service->tables, error);
+}
+
+static enum outcome step_until_stopped(struct service *service, struct session *session,
+                                       struct deployment *deployment) {
+    TRY(session_open(session));
+    for (double check_due_s = clock_steady_s() + TOPIC_CHECK_S; !*service->config->stop;) {
+        TRY(session_step(session));
+        if (clock_steady_s() < check_due_s) continue;
+        check_due_s = clock_steady_s() + TOPIC_CHECK_S;
+        /* The next session says what happened to it, and stops if that matters. */
+        if (deployment_topics_changed(deployment)) {
+            error_set(&session->client->error, "a topic was deleted, recreated or enlarged");
+            return OUTCOME_RESTART;
+        }
+    }
+    return session_commit(session);
+}
+
+static enum outcome run_session(struct service *service, struct deployment *deployment,
+                                struct error *error) {
+    const struct service_config *config = service->config;
+    struct client *client = member_open(deployment, service->instance, error);
+    if (!client) return deployment->kafka->failure;
+    log_info("instance %s is joining the group %s", service->instance,
+             options_text(config->options, "prefix"));
+    struct session session = {.client = client,
+                              .instance = service->instance,
+                              .engine = {.topology = config->topology,
+                                         .tables = service->tables,
+                                         .workers = config->workers}};
+    enum outcome outcome = step_until_stopped(service, &session, deployment);
+    *error = client->error;
+    member_close(client, outcome != OUTCOME_RESTART || *config->stop);
+    session_close(&session);
+    return outcome;
+}
+
+static enum outcome connect_and_run(struct service *service, struct error *error) {
+    const struct service_config *config = service->config;
+    struct kafka kafka;
+    struct deployment deployment = {0};
+    bool connected = kafka_connect(&kafka, config->options, service->has_connected, error);
+    kafka.service = service->has_connected |= connected;
+    bool joined = connected && deployment_open(&deployment, &kafka, config->topology, error) &&
+                  deployment_join(&deployment, service->tables, config->options, error);
+    enum outcome outcome = !joined ? kafka.failure
+                           : name_instance(service, error)
+                               ? run_session(service, &deployment, error)
+                               : OUTCOME_FATAL;
+    deployment_close(&deployment);
+    kafka_close(&kafka);
+    /* Brokers that have never answered are more likely mistyped than down. */
+    return service->has_connected ? outcome : OUTCOME_FATAL;
+}
+
+bool service_run(const struct service_config *config, struct error *error) {
+    struct service service = {
+        config, .tables = tables_open(config->folder, STORE_WRITE, config->options, error)};
+    if (!service.tables) return false;
+    enum outcome outcome = OUTCOME_RESTART;
+    for (int pause_ms = PAUSE_MS_MIN; outcome == OUTCOME_RESTART && !*config->stop;) {
+        double started_s = clock_steady_s();
+        outcome = connect_and_run(&service, error);
+        if (outcome != OUTCOME_RESTART) break;
+        log_warning("%s; going back to the last commit", error->text);
+        if (clock_steady_s() - started_s > HEALTHY_SESSION_S) pause_ms = PAUSE_MS_MIN;
+        for (int paused_ms = 0; paused_ms < pause_ms && !*config->stop; paused_ms += PAUSE_MS_MIN)
+            usleep(PAUSE_MS_MIN * 1000);
+        pause_ms = 2 * pause_ms < PAUSE_MS_MAX ? 2 * pause_ms : PAUSE_MS_MAX;
+    }
+    tables_close(service.tables);
+    return outcome != OUTCOME_FATAL;
+}
