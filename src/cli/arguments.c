@@ -14,25 +14,26 @@ static const struct option *option_named(const struct options *options, const ch
     return NULL;
 }
 
-bool arguments_parse(struct invocation *call, char **words, size_t count, struct error *error) {
-    call->arguments = words;
+bool arguments_parse(struct options *options, char **words, size_t count, size_t *others,
+                     struct error *error) {
+    *others = 0;
     bool options_ended = false;
     for (size_t i = 0; i < count; i++) {
         char *word = words[i];
         if (options_ended || word[0] != '-' || word[1] == '\0') {
-            words[call->count++] = word;
+            words[(*others)++] = word;
             continue;
         }
         options_ended = strcmp(word, "--") == 0;
         if (options_ended) continue;
 
         const char *value;
-        const struct option *option = option_named(call->options, word, &value);
+        const struct option *option = option_named(options, word, &value);
         if (!option || !option->spec->help)
             return FAIL(error, "there is no option %.*s", (int)strcspn(word, "="), word);
         if (!value && option->spec->kind == OPTION_FLAG) value = "true";
         if (!value && ++i == count) return FAIL(error, "%s needs a value", word);
-        if (!options_set(call->options, option->spec->name, value ? value : words[i], error))
+        if (!options_set(options, option->spec->name, value ? value : words[i], error))
             return false;
     }
     return true;

@@ -1,8 +1,8 @@
 /* The command line. */
 #pragma once
 
-#include "cli/command.h"
+#include "base/options.h"
 
-/* Sets call->options from the words, and moves the other words to the front as call->arguments. */
-MUST_USE bool arguments_parse(struct invocation *call, char **words, size_t count,
+/* Sets the options that the words give, and moves the *others words to the front. */
+MUST_USE bool arguments_parse(struct options *options, char **words, size_t count, size_t *others,
                               struct error *error);

@@ -1,7 +1,9 @@
 #include "cli/command.h"
 
+#include <errno.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <unistd.h>
 
 #include "system/log.h"
 #include "json/writer.h"
@@ -43,6 +45,13 @@ enum exit_code command_query(const struct invocation *call,
     answered = state_ok(snapshot->state, &error) && answered;
     snapshot_close(snapshot);
     return answered ? EXIT_OK : command_failed(&error);
+}
+
+bool command_files_exist(const struct invocation *call, struct error *error) {
+    for (size_t i = 0; i < call->count; i++)
+        if (strcmp(call->arguments[i], "-") != 0 && access(call->arguments[i], R_OK) != 0)
+            return FAIL(error, "%s: %s", call->arguments[i], strerror(errno));
+    return true;
 }
 
 void command_print_json(const ProtobufCMessage *message) {

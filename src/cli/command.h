@@ -39,5 +39,8 @@ enum exit_code command_query(const struct invocation *call,
                              bool (*query)(const struct invocation *call, struct snapshot *snapshot,
                                            struct error *error));
 
+/* Fails if an argument names no readable file, so that a typing mistake changes nothing. */
+MUST_USE bool command_files_exist(const struct invocation *call, struct error *error);
+
 /* One line of JSON on standard output. */
 void command_print_json(const ProtobufCMessage *message);

@@ -1,6 +1,6 @@
 #include <errno.h>
 
-#include "cli/arguments.h"
+#include "cli/configure.h"
 #include "cli/help.h"
 #include "operators/all.h"
 #include "system/log.h"
@@ -16,19 +16,43 @@ static const struct command *const commands[] = {
 };
 
 static const struct option_spec common_options[] = {
+    {"log-format", OPTION_CHOICE, "text|json", "text", .help = "How standard error is written"},
+    {"quiet", OPTION_FLAG, .help = "Log only warnings and errors", .letter = 'q'},
     {"help", OPTION_FLAG, .help = "Print this", .letter = 'h'},
     {0},
 };
 
+static struct options options_of(const struct command *command, const struct topology *topology) {
+    struct options options = {0};
+    for (const struct option_spec *const *table = command->options; table && *table; table++)
+        options_add(&options, *table);
+    if (command->runs_operators) topology_add_options(topology, &options);
+    options_add(&options, configure_options);
+    options_add(&options, common_options);
+    return options;
+}
+
+static bool known_to_any_command(const struct invocation *call, const char *name) {
+    bool known = false;
+    for (const struct command *const *command = commands; *command && !known; command++) {
+        struct options options = options_of(*command, call->topology);
+        known = options_find(&options, bytes_of(name)) != NULL;
+        options_free(&options);
+    }
+    return known;
+}
+
 static enum exit_code invoke(struct invocation *call, char **words, size_t count) {
     const struct command *command = call->command;
     struct error error;
-    if (!arguments_parse(call, words, count, &error))
+    if (!configure(call, words, count, known_to_any_command, &error))
         return command_misused(call, "%s", error.text);
     if (options_flag(call->options, "help")) {
         help_print_command(command, call->options);
         return EXIT_OK;
     }
+    if (options_is(call->options, "log-format", "json")) log_set_format(LOG_JSON);
+    if (options_flag(call->options, "quiet")) log_set_lowest_level(LOG_WARNING);
     if (call->count < command->arguments_min)
         return command_misused(call, "an argument is missing");
     if (call->count > command->arguments_max)
@@ -37,14 +61,9 @@ static enum exit_code invoke(struct invocation *call, char **words, size_t count
     return command->run(call);
 }
 
-static enum exit_code run_command(const struct command *command, char **words, size_t count) {
+static enum exit_code start(const struct command *command, char **words, size_t count) {
     struct topology topology = topology_of(all_operators);
-    struct options options = {0};
-    for (const struct option_spec *const *table = command->options; table && *table; table++)
-        options_add(&options, *table);
-    if (command->runs_operators) topology_add_options(&topology, &options);
-    options_add(&options, common_options);
-
+    struct options options = options_of(command, &topology);
     struct invocation call = {.command = command, .options = &options, .topology = &topology};
     enum exit_code code = invoke(&call, words, count);
     options_free(&options);
@@ -66,7 +85,7 @@ static enum exit_code dispatch(char **words, size_t count) {
         return EXIT_OK;
     }
     for (const struct command *const *command = commands; *command; command++)
-        if (!strcmp(words[0], (*command)->name)) return run_command(*command, words + 1, count - 1);
+        if (!strcmp(words[0], (*command)->name)) return start(*command, words + 1, count - 1);
     log_error("there is no command '%s'; see `kith --help`", words[0]);
     return EXIT_USAGE;
 }

@@ -1,0 +1,88 @@
+#include <stdio.h>
+
+#include "base/text.h"
+#include "cli/ingest.h"
+#include "cli/scan.h"
+#include "cli/stop.h"
+#include "cluster/session.h"
+#include "events/decoder.h"
+#include "formats/reader.h"
+#include "kafka/deployment.h"
+#include "kafka/service.h"
+#include "system/log.h"
+#include "system/pool.h"
+
+static const struct option_spec run_options[] = {
+    {"dry-run", OPTION_FLAG, .help = "Show how each file is read, and store nothing"},
+    {"print", OPTION_LIST, "TOPIC", .help = "Without a broker: print this output as JSON lines"},
+    {0},
+};
+
+static void print_line(struct bytes text) {
+    struct buffer line = {0};
+    text_add_printable(&line, text);
+    puts(buffer_text(&line));
+    buffer_free(&line);
+}
+
+static bool describe_file(void *argument, const char *path, const struct tally *tally,
+                          struct buffer *notes, struct error *error) {
+    (void)error;
+    const struct options *options = argument;
+    buffer_printf(notes, "%s: ", path);
+    tally_describe(tally, notes);
+    if (tally->ratings) {
+        const char *given = options_text(options, "scale");
+        buffer_printf(notes, "\n%s: ratings from %g to %g, on the scale %s", path,
+                      tally->ratings_seen.low, tally->ratings_seen.high,
+                      given ? given : scale_format(scale_guess(tally->ratings_seen)).text);
+    }
+    char *rest = buffer_text(notes);
+    for (const char *line; (line = strtok_r(rest, "\n", &rest));) print_line(bytes_of(line));
+    return true;
+}
+
+static enum exit_code serve(const struct invocation *call, struct workers *workers) {
+    if (options_is(call->options, "log-format", "text")) log_set_format(LOG_TIMED);
+    struct service_config config = {call->topology, call->options,
+                                    options_text(call->options, "state"), workers,
+                                    stop_on_signal()};
+    struct error error;
+    if (!service_run(&config, &error)) return command_failed(&error);
+    log_info("stopped");
+    return EXIT_OK;
+}
+
+static enum exit_code run(const struct invocation *call) {
+    const struct options *options = call->options;
+    bool dry = options_flag(options, "dry-run"),
+         on_kafka = options_given(options, "brokers") && !dry;
+    if (on_kafka && call->count)
+        return command_misused(call, "with --brokers, files go in through `kith send`");
+    if (on_kafka && options_given(options, "print"))
+        return command_misused(call, "with --brokers, `kith tail` prints an output");
+    if (!on_kafka && !call->count) return command_misused(call, "name files to read, or --brokers");
+    if (dry)
+        return scan_files(call, &(struct scan_handlers){call->options, .finished = describe_file});
+    if (!options_text(options, "state")) return command_misused(call, "--state is missing");
+
+    struct workers *workers = pool_open((size_t)options_int(options, "threads"));
+    enum exit_code code = on_kafka ? serve(call, workers) : ingest_files(call, workers);
+    pool_close(workers);
+    return code;
+}
+
+const struct command run_command = {
+    .name = "run",
+    .usage = "--state DIR FILE...\n--state DIR --brokers LIST [--prefix kith] [--scale LOW:HIGH]",
+    .summary = "Process events, from files or from Kafka",
+    .details = "With files, it reads them, settles and exits; - is standard input. A file that it\n"
+               "has read before adds only its new part. With --brokers, it creates the missing\n"
+               "topics and runs until it is stopped.",
+    .options =
+        OPTION_TABLES(state_options, run_options, pool_options, reader_options, decoder_options,
+                      scale_options, kafka_options, session_options, deployment_options),
+    .runs_operators = true,
+    .arguments_max = SIZE_MAX,
+    .run = run,
+};

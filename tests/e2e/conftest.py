@@ -1,0 +1,24 @@
+import shutil
+
+import pytest
+
+from broker import Broker, Deployment, compile_schemas
+
+
+@pytest.fixture(scope="session")
+def broker(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("kafka")
+    with Broker(folder) as running:
+        yield running
+    shutil.rmtree(folder)
+
+
+@pytest.fixture
+def deployment(broker, tmp_path):
+    with Deployment(broker, tmp_path) as made:
+        yield made
+
+
+@pytest.fixture(scope="session")
+def schemas(tmp_path_factory):
+    return compile_schemas(tmp_path_factory.mktemp("schemas"))
