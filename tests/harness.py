@@ -12,7 +12,7 @@ KITH = os.environ.get("KITH_BINARY", str(ROOT / "build" / "kith"))
 
 
 def kith(*arguments, stdin=None, expect=0, timeout=120):
-    """Runs a command to its end, and checks its exit code."""
+    """Runs a command to its end, and checks its exit code unless `expect` is None."""
     done = subprocess.run(
         [KITH, *map(str, arguments)],
         input=stdin or "",
@@ -20,7 +20,7 @@ def kith(*arguments, stdin=None, expect=0, timeout=120):
         text=True,
         timeout=timeout,
     )
-    assert done.returncode == expect, f"exit {done.returncode}: {done.stderr}"
+    assert expect in (None, done.returncode), f"exit {done.returncode}: {done.stderr}"
     return done
 
 
