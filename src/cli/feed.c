@@ -152,11 +152,11 @@ bool feed_close(struct feed *feed, struct error *error) {
         return true;
     }
     pthread_join(feed->thread, NULL);
-    tally_log_notes(&feed->notes);
+    tally_log_notes(feed->config.path, &feed->notes);
     if (feed->config.resume.records)
         log_info("%s: passed over %" PRIu64 " records that an earlier run has read",
                  feed->config.path, feed->config.resume.records);
-    bool ok = feed->ok || FAIL(error, "%s", feed->error.text);
+    bool ok = feed->ok || FAIL(error, "%s: %s", feed->config.path, feed->error.text);
     free_batch(&feed->filling);
     free_batch(&feed->taken);
     buffer_free(&feed->packed);

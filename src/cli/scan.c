@@ -64,8 +64,11 @@ enum exit_code scan_files(const struct invocation *call, const struct scan_handl
         bool gave_any = read || tally_events(&scan.tally) || scan.tally.rejected;
         halted = scan.halted || (gave_any && !handlers->finished(handlers->argument, path,
                                                                  &scan.tally, &notes, &scan.error));
+        if (!gave_any) tally_log_notes(path, &notes);
         if (halted) code = command_failed(&scan.error);
-        if (!read) code = command_failed(&error);
+        if (read) continue;
+        error_prefix(&error, "%s", path);
+        code = command_failed(&error);
     }
     buffer_free(&notes);
     return code;

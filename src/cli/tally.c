@@ -8,7 +8,7 @@
 
 enum { REJECTIONS_LOGGED_MAX = 5 };
 
-static void tally_rating(struct tally *tally, double rating) {
+void tally_rating(struct tally *tally, double rating) {
     struct scale *seen = &tally->ratings_seen;
     *seen = tally->ratings++ ? (struct scale){fmin(seen->low, rating), fmax(seen->high, rating)}
                              : (struct scale){rating, rating};
@@ -57,8 +57,7 @@ void tally_log_rejection(uint64_t earlier, const char *file, uint64_t line, cons
     if (earlier < REJECTIONS_LOGGED_MAX) log_warning("%s:%" PRIu64 ": %s", file, line, reason);
 }
 
-void tally_log_notes(struct buffer *notes) {
+void tally_log_notes(const char *path, struct buffer *notes) {
     char *rest = buffer_text(notes);
-    for (const char *line; (line = strtok_r(rest, "\n", &rest));) log_info("%s", line);
-    notes->size = 0;
+    for (const char *line; (line = strtok_r(rest, "\n", &rest));) log_info("%s: %s", path, line);
 }

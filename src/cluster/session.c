@@ -57,6 +57,7 @@ static struct claim *claim_of(struct session *session, struct place place) {
 static enum outcome on_assigned(struct session *session, const struct delivery *delivery) {
     for (size_t i = 0; i < delivery->partition_count; i++)
         VEC_PUSH(&session->claims, (struct claim){.next = delivery->partitions[i]});
+    session->has_joined = true;
     if (delivery->partition_count)
         log_info("took %zu partitions, and has %zu", delivery->partition_count,
                  session->claims.count);
@@ -179,12 +180,17 @@ static enum outcome start_restored_tasks(struct session *session) {
     return OUTCOME_OK;
 }
 
-static bool is_catching_up(struct session *session) {
-    int64_t behind = (int64_t)session->gathered_records;
-    VEC_EACH (claim, &session->claims)
+static void assess_health(struct session *session) {
+    struct health *health = &session->engine.health;
+    health->lag = 0;
+    health->restored = session->has_joined;
+    VEC_EACH (claim, &session->claims) {
+        health->restored &= claim->running != NULL;
         if (claim->running && claim->running->inbox.count)
-            behind += session->client->calls->lag(session->client, claim->next);
-    return behind > BACKFILL_RECORDS || session->gathered_bytes >= session->batch_bytes;
+            health->lag += (uint64_t)session->client->calls->lag(session->client, claim->next);
+    }
+    session->engine.catching_up = session->gathered_records + health->lag > BACKFILL_RECORDS ||
+                                  session->gathered_bytes >= session->batch_bytes;
 }
 
 /* Input that is nearly all bad is the wrong topic or format. It is left unread, not rejected. */
@@ -211,7 +217,7 @@ enum outcome session_commit(struct session *session) {
     struct engine *engine = &session->engine;
     int64_t started_ms = now_ms(session);
     session->commit_due_ms = started_ms + session->commit_ms;
-    engine->catching_up = is_catching_up(session);
+    assess_health(session);
     VEC_EACH (claim, &session->claims)
         if (claim->running && claim->next.topic->kind == TOPIC_INPUT)
             claim->records_judged += claim->running->inbox.count;

@@ -20,7 +20,7 @@ struct claim {
 
 struct session {
     struct client *client;
-    const char *instance;
+    const char *instance, *address;
     struct engine engine;
     struct changelogs changelogs;
     VEC(struct claim) claims;
@@ -30,6 +30,7 @@ struct session {
     int64_t commit_ms, commit_due_ms, report_due_ms;
     /* Something has happened since the last commit. */
     bool stirred;
+    bool has_joined;
 };
 
 /* Set `client`, `instance`, and the engine's topology, tables and workers. Whatever the outcome,

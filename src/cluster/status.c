@@ -36,6 +36,7 @@ bool status_if_changed(struct session *session, struct claim *claim, struct outg
     status.partition = (int32_t)claim->next.partition;
     status.next_offset = claim->next.offset;
     status.instance = (char *)session->instance;
+    if (session->address) status.address = (char *)session->address;
     if (claim->running) {
         status.backlog = engine_task_backlog(claim->running);
         status.writing = claim->running->task.staged.count > 0;

@@ -68,7 +68,9 @@ struct embedded *embedded_open(const struct embedded_config *config, struct erro
     bus->engine = (struct engine){.topology = config->topology,
                                   .tables = tables,
                                   .workers = config->workers,
-                                  .unwanted = bus->unwanted.items};
+                                  .unwanted = bus->unwanted.items,
+                                  .observer = config->observer,
+                                  .health.restored = true};
     if (tables && agree_settings(bus, error)) {
         start_engine(bus);
         if (state_ok(&tables->state, error)) return bus;

@@ -17,6 +17,7 @@ struct embedded_config {
     const struct topic *const *outputs;
     void (*on_output)(void *argument, const struct outgoing *record);
     void *argument;
+    const struct observer *observer; /* optional */
 };
 
 struct embedded {

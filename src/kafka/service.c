@@ -17,6 +17,7 @@ struct service {
     struct tables *tables;
     char instance[17];
     bool has_connected;
+    struct health health;
 };
 
 /* Stored before its first use: a transaction that it leaves open is ended by its next start. */
@@ -56,12 +57,16 @@ static enum outcome run_session(struct service *service, struct deployment *depl
              options_text(config->options, "prefix"));
     struct session session = {.client = client,
                               .instance = service->instance,
+                              .address = config->address,
                               .engine = {.topology = config->topology,
                                          .tables = service->tables,
-                                         .workers = config->workers}};
+                                         .workers = config->workers,
+                                         .observer = config->observer,
+                                         .health = service->health}};
     enum outcome outcome = step_until_stopped(service, &session, deployment);
     *error = client->error;
     member_close(client, outcome != OUTCOME_RESTART || *config->stop);
+    service->health = session.engine.health;
     session_close(&session);
     return outcome;
 }

@@ -5,6 +5,7 @@
 #include <stdatomic.h>
 
 #include "base/workers.h"
+#include "runtime/observer.h"
 #include "runtime/topology.h"
 
 struct service_config {
@@ -15,6 +16,9 @@ struct service_config {
     struct workers *workers;
     /* When this turns true, the instance commits and leaves the group. */
     const atomic_bool *stop;
+    const struct observer *observer; /* optional */
+    /* Optional: where other instances reach this one's API. It goes in the status records. */
+    const char *address;
 };
 
 MUST_USE bool service_run(const struct service_config *config, struct error *error);

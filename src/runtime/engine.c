@@ -13,9 +13,13 @@ void engine_open(struct engine *engine) {
             VEC_PUSH(&engine->views,
                      (struct open_view){view, tables_load_view(engine->tables, view)});
     }
+    engine->is_open = true;
+    if (engine->observer) engine->observer->opened(engine->observer->argument, engine->tables);
 }
 
 void engine_close(struct engine *engine) {
+    if (engine->observer && engine->is_open) engine->observer->closing(engine->observer->argument);
+    engine->is_open = false;
     while (engine->tasks.count) engine_stop(engine, engine->tasks.items[engine->tasks.count - 1]);
     VEC_FREE(&engine->tasks);
     VEC_EACH (open, &engine->views) open->type->close(open->view);
@@ -112,6 +116,8 @@ static void process_inbox(struct running_task *running) {
             if (op->type->on_record) op->type->on_record(op->self, record);
     VEC_EACH (op, &running->operators)
         if (op->type->after_batch) op->type->after_batch(op->self);
+    if (running->task.input->kind == TOPIC_INPUT)
+        running->uncommitted_inputs += running->inbox.count;
     running->inbox.count = 0;
 }
 
@@ -205,21 +211,42 @@ size_t engine_batch_bytes(const struct options *options) {
     return (size_t)options_int(options, "memory") / 64;
 }
 
+static void observe(const struct engine *engine, const struct outgoing *record) {
+    if (engine->observer && record->topic->kind != TOPIC_STATE)
+        engine->observer->record(engine->observer->argument, record);
+}
+
+void engine_report(struct engine *engine) {
+    if (!engine->observer) return;
+    engine->health.catching_up = engine->catching_up;
+    engine->health.backlog = engine_backlog(engine);
+    engine->observer->report(engine->observer->argument, &engine->health, engine);
+}
+
 void engine_committed(struct engine *engine) {
     VEC_EACH (running, &engine->tasks) {
         struct task *task = &(*running)->task;
         VEC_EACH (open, &engine->views)
             if (!holds_view(*running, open->type))
                 VEC_EACH (row, &task->staged) show_row(open, row);
+        VEC_EACH (record, &task->staged) {
+            engine->health.rejected_records += record->topic == &rejected_topic;
+            observe(engine, record);
+        }
+        engine->health.input_records += (*running)->uncommitted_inputs;
+        (*running)->uncommitted_inputs = 0;
         task->routed.count = task->staged.count = 0;
         arena_reset(&task->arena);
     }
     trim_caches(engine);
+    engine->health.commits++;
+    engine_report(engine);
 }
 
 void engine_follow_row(struct engine *engine, const struct topic *table, uint32_t partition,
                        struct bytes key, struct bytes value) {
+    struct outgoing row = {table, partition, key, value};
     tables_put(engine->tables, table, partition, key, value);
-    VEC_EACH (open, &engine->views)
-        show_row(open, &(struct outgoing){table, partition, key, value});
+    VEC_EACH (open, &engine->views) show_row(open, &row);
+    observe(engine, &row);
 }

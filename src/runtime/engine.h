@@ -2,7 +2,7 @@
  * carries away what the tasks sent and staged, and says when that has committed. */
 #pragma once
 
-#include "runtime/tables.h"
+#include "runtime/observer.h"
 #include "runtime/topology.h"
 
 /* More than this many records in one commit, or still unread after it, are a backfill. */
@@ -18,6 +18,7 @@ struct running_task {
     VEC(struct record) inbox;
     VEC(struct running_operator) operators;
     bool has_view;
+    uint64_t uncommitted_inputs;
 };
 
 struct open_view {
@@ -31,11 +32,15 @@ struct engine {
     struct workers *workers;
     /* Outputs that go nowhere, NULL-terminated. */
     const struct topic *const *unwanted;
+    const struct observer *observer; /* optional */
     int64_t now_ms;
     bool catching_up;
+    /* The engine counts, and the bus says what is restored and unread. */
+    struct health health;
 
     VEC(struct running_task *) tasks; /* in the order started */
     VEC(struct open_view) views;
+    bool is_open;
 };
 
 /* Set the first fields, then open. That loads the views. */
@@ -60,6 +65,9 @@ MUST_USE bool engine_prepare(struct engine *engine, struct error *error);
 void engine_store_rows(struct engine *engine);
 /* After the tables are written: updates the views, forgets what was staged and trims caches. */
 void engine_committed(struct engine *engine);
+
+/* Tells the observer how things stand. engine_committed() does that too. */
+void engine_report(struct engine *engine);
 
 /* A committed row from elsewhere: adds it to the tables' batch and to the views. */
 void engine_follow_row(struct engine *engine, const struct topic *table, uint32_t partition,

@@ -116,7 +116,7 @@ def test_rejected_records_are_kept_and_counted(state, tmp_path):
 def test_a_missing_file_or_a_dry_run_stores_nothing(state, tmp_path):
     path = write_events(tmp_path / "ratings.jsonl", workload.ratings(50))
     assert "No such file" in kith("run", "--state", state, path, tmp_path / "typo", expect=1).stderr
-    assert "on the scale 1:5" in kith("run", "--state", state, "--dry-run", path).stdout
+    assert "the scale is 1:5" in kith("run", "--state", state, "--dry-run", path).stdout
     assert not state.exists()
     assert "holds no state" in kith("locality", "--state", state, expect=1).stderr
 

@@ -18,9 +18,11 @@ static const struct option_spec run_options[] = {
     {0},
 };
 
-static void print_line(struct bytes text) {
+static void print_note(const char *path, const char *note) {
     struct buffer line = {0};
-    text_add_printable(&line, text);
+    text_add_printable(&line, bytes_of(path));
+    buffer_printf(&line, ": ");
+    text_add_printable(&line, bytes_of(note));
     puts(buffer_text(&line));
     buffer_free(&line);
 }
@@ -28,18 +30,27 @@ static void print_line(struct bytes text) {
 static bool describe_file(void *argument, const char *path, const struct tally *tally,
                           struct buffer *notes, struct error *error) {
     (void)error;
-    const struct options *options = argument;
-    buffer_printf(notes, "%s: ", path);
     tally_describe(tally, notes);
     if (tally->ratings) {
-        const char *given = options_text(options, "scale");
-        buffer_printf(notes, "\n%s: ratings from %g to %g, on the scale %s", path,
-                      tally->ratings_seen.low, tally->ratings_seen.high,
-                      given ? given : scale_format(scale_guess(tally->ratings_seen)).text);
+        buffer_printf(notes, "\nratings from %g to %g", tally->ratings_seen.low,
+                      tally->ratings_seen.high);
+        tally_rating(argument, tally->ratings_seen.low);
+        tally_rating(argument, tally->ratings_seen.high);
     }
     char *rest = buffer_text(notes);
-    for (const char *line; (line = strtok_r(rest, "\n", &rest));) print_line(bytes_of(line));
+    for (const char *line; (line = strtok_r(rest, "\n", &rest));) print_note(path, line);
     return true;
+}
+
+static enum exit_code dry_run(const struct invocation *call) {
+    struct tally extremes = {0};
+    enum exit_code code =
+        scan_files(call, &(struct scan_handlers){&extremes, .finished = describe_file});
+    const char *given = options_text(call->options, "scale");
+    if (extremes.ratings)
+        printf("all files: the scale is %s\n",
+               given ? given : scale_format(scale_guess(extremes.ratings_seen)).text);
+    return code;
 }
 
 static enum exit_code serve(const struct invocation *call, struct workers *workers) {
@@ -62,8 +73,7 @@ static enum exit_code run(const struct invocation *call) {
     if (on_kafka && options_given(options, "print"))
         return command_misused(call, "with --brokers, `kith tail` prints an output");
     if (!on_kafka && !call->count) return command_misused(call, "name files to read, or --brokers");
-    if (dry)
-        return scan_files(call, &(struct scan_handlers){call->options, .finished = describe_file});
+    if (dry) return dry_run(call);
     if (!options_text(options, "state")) return command_misused(call, "--state is missing");
 
     struct workers *workers = pool_open((size_t)options_int(options, "threads"));

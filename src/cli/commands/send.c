@@ -52,9 +52,9 @@ static bool finish_file(void *argument, const char *path, const struct tally *ta
                         struct buffer *notes, struct error *error) {
     struct sender *sender = argument;
     if (!producer_flush(&sender->producer, error)) return false;
-    buffer_printf(notes, "%s: sent ", path);
+    buffer_printf(notes, "sent ");
     tally_describe(tally, notes);
-    tally_log_notes(notes);
+    tally_log_notes(path, notes);
     return true;
 }
 
