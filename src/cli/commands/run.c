@@ -57,7 +57,7 @@ static enum exit_code serve(const struct invocation *call, struct workers *worke
     if (options_is(call->options, "log-format", "text")) log_set_format(LOG_TIMED);
     struct service_config config = {call->topology, call->options,
                                     options_text(call->options, "state"), workers,
-                                    stop_on_signal()};
+                                    .stop = stop_on_signal()};
     struct error error;
     if (!service_run(&config, &error)) return command_failed(&error);
     log_info("stopped");
