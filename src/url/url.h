@@ -13,7 +13,7 @@ enum { SPELLING_HTTPS = 1, SPELLING_WWW = 2, SPELLINGS = 4 };
 
 struct url {
     struct bytes host; /* with the port, unless that is the default */
-    struct bytes path; /* with the query */
+    struct bytes path; /* with the query; it follows the host in memory */
     uint8_t spelling;
 };
 

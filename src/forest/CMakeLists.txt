@@ -1,0 +1,1 @@
+kith_library(forest kith_dataflow kith_hosts kith_url m)

@@ -1,0 +1,91 @@
+/* What a node has at hand while it receives letters. */
+#pragma once
+
+#include "base/sort.h"
+#include "forest/ledger.h"
+#include "forest/page.h"
+#include "forest/shard_store.h"
+
+typedef VEC(struct shard *) shard_list;
+
+struct link_event {
+    struct target target;
+    struct stamp stamp;
+};
+
+/* The letters of one node. */
+struct group {
+    struct node *node;
+    uint32_t start, count;
+};
+
+struct forest {
+    struct task *task;
+    bool slash_as_file;
+    uint32_t directory_levels;
+    /* Traffic is live and nothing is waiting, so every change is passed on at once. */
+    bool eager;
+
+    struct shelf shelves[SHELVES];
+    shard_list ready[SHELVES]; /* shards with new letters */
+    struct shard_store store;  /* nodes log their changes to store.log */
+    struct outbox outbox;
+    struct ledger ledger;
+    /* What is still to be sent to the totals. */
+    struct counts total;
+    struct windows minutes;
+
+    /* Scratch, for the node that is receiving. */
+    struct counts counts[2];
+    struct windows hours;
+    struct buffer value;
+    struct arena arena;
+    keyed_list order;
+    VEC(struct link) changes;
+    VEC(struct link_event) events;
+
+    /* The scheduler's, in forest.c and visit.c. */
+    shard_list touched[SHELVES];
+    struct node_key cursors[SHELVES];
+    bool cache_full;
+    size_t allowance_bytes, spent_bytes, commits;
+    VEC(struct letter) letters, grouped;
+    VEC(struct group) groups;
+    keyed_list letter_groups, group_order;
+};
+
+/* The inbox of a node in this partition. */
+static inline struct buffer *forest_inbox(struct forest *forest, enum letter_kind kind,
+                                          struct node_key to) {
+    enum shelf_name name = letter_shelf(kind);
+    struct shard *shard = shelf_shard(&forest->shelves[name], to);
+    if (!shard->ready) {
+        shard->ready = true;
+        VEC_PUSH(&forest->ready[name], shard);
+        buffer_reserve(&shard->inbox, 1024);
+    }
+    return &shard->inbox;
+}
+
+/* A letter being written: add its body to `out`, and end it before starting another. */
+struct draft {
+    struct buffer *out;
+    size_t start;
+};
+
+static inline struct draft draft_begin(struct forest *forest, enum letter_kind kind,
+                                       struct node_key to, struct bytes text) {
+    bool local = state_partition(forest->task->state, to.host) == forest->task->partition;
+    struct buffer *out =
+        local ? forest_inbox(forest, kind, to) : outbox_for(&forest->outbox, to.host);
+    return (struct draft){out, letter_begin(out, kind, to, text)};
+}
+
+static inline void draft_end(struct draft draft) {
+    letter_end(draft.out, draft.start);
+}
+
+/* In visit.c, for a loaded shard: applies its inbox, until that stays empty. */
+void shard_deliver(struct forest *forest, struct shelf *shelf, struct shard *shard);
+/* Has each of its unreported nodes report, which may put letters in its inbox. */
+void shard_sweep(struct forest *forest, struct shelf *shelf, struct shard *shard);

@@ -1,0 +1,41 @@
+/* Adds up what pages and directories change about their host, so that the host gets one letter for
+ * a run of them. Zeroed, it is empty. */
+#pragma once
+
+#include "base/arena.h"
+#include "forest/activity.h"
+#include "forest/letter.h"
+
+struct ledger {
+    /* All for one host. */
+    uint64_t host;
+    struct bytes name; /* empty until a letter tells it */
+    struct counts counts;
+    struct stamp first_crawl;
+    struct window minute;
+    struct buffer earlier_minutes;
+    struct map edges; /* by the target host */
+    struct arena arena;
+
+    /* For any hosts: changes in how many of their external links end at a crawled page. */
+    struct map credits[VARIANTS];
+};
+
+struct forest;
+
+/* Turns to a host, after sending what there is for another. */
+struct ledger *ledger_for(struct forest *forest, uint64_t host);
+void ledger_name(struct ledger *ledger, struct bytes name);
+/* The activity counters of the minute that holds this time. */
+int64_t *ledger_activity(struct ledger *ledger, int64_t time_ms);
+/* The name may be empty where a link is removed. */
+void ledger_add_edge(struct ledger *ledger, uint64_t target, struct bytes name, int sign);
+/* Sends everything. */
+void ledger_flush(struct forest *forest);
+void ledger_free(struct ledger *ledger);
+
+/* Counts a link under each variant that it belongs to. */
+static inline void count_link_as(struct counts *counts, size_t first, uint32_t tag, int64_t sign) {
+    counts_add(counts, by_type(first, VARIANT_ALL, tag_type(tag)), sign);
+    if (tag & TAG_STATIC) counts_add(counts, by_type(first, VARIANT_STATIC, tag_type(tag)), sign);
+}

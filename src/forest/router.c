@@ -1,0 +1,265 @@
+#include "forest/router.h"
+
+#include "base/sort.h"
+#include "forest/letter.h"
+#include "forest/totals.h"
+#include "url/rules.h"
+
+enum { CACHE_SLOTS = 8 << 10, LINKS_LETTER_BYTES_MAX = 64 << 10 };
+
+/* A parsed URL, with all that a link needs of it. */
+struct place {
+    struct node_key key;
+    struct bytes host, path;
+    uint16_t directory_size;
+    bool has_query;
+};
+
+/* The pages of a site repeat the same hrefs, so the latest ones are kept resolved. */
+struct cache_slot {
+    uint64_t digest; /* of the href and the part of the base that it depends on */
+    struct node_key key;
+    uint8_t host_size, path_size, directory_size;
+    bool has_query;
+    char text[164];
+};
+
+struct router {
+    struct task *task;
+    struct url_parser *parser;
+    bool slash_as_file;
+    struct outbox outbox;
+    struct counts skipped;
+    struct cache_slot *cache;
+    uint64_t scope_seeds[URL_SCOPES];
+
+    /* The page of the latest event: as it was written, and parsed. */
+    struct buffer written, identity;
+    struct place page;
+    uint8_t spelling;
+    bool has_page;
+
+    /* Link events of that page that follow each other share a letter, which is open meanwhile. */
+    struct buffer *letter;
+    size_t letter_start;
+    struct stamp last_stamp;
+
+    struct buffer targets;
+    keyed_list order;
+};
+
+struct router *router_open(struct task *task) {
+    struct router *router = NEW(struct router);
+    router->task = task;
+    router->parser = url_parser_open(task->state->options);
+    router->slash_as_file = options_flag(task->state->options, "slash-as-file");
+    router->outbox = outbox_open(task);
+    router->cache = NEW_ARRAY(struct cache_slot, CACHE_SLOTS);
+    return router;
+}
+
+void router_close(struct router *router) {
+    url_parser_close(router->parser);
+    outbox_close(&router->outbox);
+    free(router->cache);
+    buffer_free(&router->written);
+    buffer_free(&router->identity);
+    buffer_free(&router->targets);
+    VEC_FREE(&router->order);
+    free(router);
+}
+
+static struct place place_of(const struct router *router, struct url url) {
+    uint64_t host = state_hash(router->task->state, url.host);
+    return (struct place){{host, page_id(host, url.path)},
+                          url.host,
+                          url.path,
+                          (uint16_t)path_directory(url.path, router->slash_as_file).size,
+                          path_has_query(url.path)};
+}
+
+static void seed_scopes(struct router *router) {
+    for (enum url_scope scope = 0; scope < URL_SCOPES; scope++)
+        router->scope_seeds[scope] =
+            state_hash(router->task->state, url_base_part(router->parser, scope));
+}
+
+static void remember(struct cache_slot *slot, uint64_t digest, const struct place *place) {
+    if (place->host.size + place->path.size > sizeof slot->text) return;
+    slot->digest = digest;
+    slot->key = place->key;
+    slot->host_size = (uint8_t)place->host.size;
+    slot->path_size = (uint8_t)place->path.size;
+    slot->directory_size = (uint8_t)place->directory_size;
+    slot->has_query = place->has_query;
+    memcpy(slot->text, place->host.data, place->host.size + place->path.size);
+}
+
+/* Tallies an href of no use. The place lasts until the next call. */
+static bool resolve(struct router *router, struct bytes href, struct place *place) {
+    const char *fragment = memchr(href.data, '#', href.size);
+    if (fragment) href.size = (size_t)(fragment - href.data) + 1;
+    uint64_t digest = hash_bytes(href, router->scope_seeds[url_scope_of(router->parser, href)]);
+    struct cache_slot *slot = &router->cache[digest % CACHE_SLOTS];
+    if (slot->digest == digest) {
+        *place = (struct place){slot->key, bytes_at(slot->text, slot->host_size),
+                                bytes_at(slot->text + slot->host_size, slot->path_size),
+                                slot->directory_size, slot->has_query};
+        return true;
+    }
+    struct url url;
+    enum url_outcome outcome = url_resolve(router->parser, href, &url);
+    if (outcome != URL_OK) {
+        counts_add(&router->skipped, COUNT_SKIPPED + outcome, 1);
+        return false;
+    }
+    *place = place_of(router, url);
+    remember(slot, digest, place);
+    return true;
+}
+
+static struct target target_at(const struct place *page, const struct place *place, bool live) {
+    uint32_t tag = LINK_EXTERNAL;
+    if (place->key.id == page->key.id && place->key.host == page->key.host) {
+        tag = LINK_SELF;
+    } else if (place->key.host == page->key.host) {
+        struct tree_route route = path_route(bytes_at(page->path.data, page->directory_size),
+                                             bytes_at(place->path.data, place->directory_size));
+        tag = route_type(route) | (route.removed + route.appended) << TAG_DISTANCE_SHIFT;
+    }
+    if (!page->has_query && !place->has_query) tag |= TAG_STATIC;
+    return (struct target){place->key, live ? tag | TAG_LIVE : tag, place->host, place->path};
+}
+
+static void end_letter(struct router *router) {
+    if (router->letter) letter_end(router->letter, router->letter_start);
+    router->letter = NULL;
+}
+
+static void begin_letter(struct router *router, enum letter_kind kind) {
+    end_letter(router);
+    router->letter = outbox_for(&router->outbox, router->page.key.host);
+    router->letter_start = letter_begin(router->letter, kind, router->page.key, router->page.path);
+    wire_add_text(router->letter, router->page.host);
+    router->last_stamp = (struct stamp){0};
+}
+
+static void add_stamp(struct router *router, const Kith__CrawlEvent *event,
+                      const struct record *record) {
+    stamp_add(router->letter, &router->last_stamp,
+              (struct stamp){event->time_ms, (record->position + 1) << 2 | router->spelling});
+}
+
+static bool enter_page(struct router *router, struct bytes text, const struct record *record) {
+    if (router->has_page && bytes_equal(text, buffer_bytes(&router->written))) return true;
+    end_letter(router);
+    struct url url;
+    enum url_outcome outcome = url_enter_page(router->parser, text, &url);
+    router->has_page = outcome == URL_OK;
+    if (!router->has_page) {
+        task_reject(router->task, record, "the page's URL %s: %.*s", url_outcome_text(outcome),
+                    text.size < 200 ? (int)text.size : 200, text.data);
+        return false;
+    }
+    router->written.size = router->identity.size = 0;
+    buffer_add(&router->written, text);
+    buffer_add(&router->identity, url.host);
+    buffer_add(&router->identity, url.path);
+    url.host.data = router->identity.data;
+    url.path.data = router->identity.data + url.host.size;
+    router->page = place_of(router, url);
+    router->spelling = url.spelling;
+    seed_scopes(router);
+    return true;
+}
+
+static void route_link(struct router *router, const Kith__CrawlEvent *event,
+                       const struct record *record) {
+    struct place place;
+    if (!resolve(router, bytes_of(event->target), &place)) return;
+    if (!router->letter || router->letter->size - router->letter_start > LINKS_LETTER_BYTES_MAX)
+        begin_letter(router, LETTER_LINKS);
+    add_stamp(router, event, record);
+    struct target target = target_at(&router->page, &place, !event->deleted);
+    target_add(router->letter, &target);
+}
+
+/* Fills `targets`, and `order` with each one's start and size. False if they are too many bytes. */
+static bool gather_targets(struct router *router, const Kith__Outlinks *outlinks) {
+    router->targets.size = router->order.count = 0;
+    if (*outlinks->base_url) {
+        url_rebase(router->parser, bytes_of(outlinks->base_url));
+        seed_scopes(router);
+        router->has_page = false;
+    }
+    for (size_t i = 0; i < outlinks->n_links && router->targets.size <= LETTER_BYTES_MAX; i++) {
+        struct place place;
+        if (!resolve(router, bytes_of(outlinks->links[i]), &place)) continue;
+        struct target target = target_at(&router->page, &place, true);
+        size_t start = router->targets.size;
+        target_add(&router->targets, &target);
+        VEC_PUSH(&router->order,
+                 (struct keyed){target.key.id, start << 32 | (router->targets.size - start)});
+    }
+    return router->targets.size <= LETTER_BYTES_MAX;
+}
+
+static void route_list(struct router *router, const Kith__CrawlEvent *event,
+                       const struct record *record) {
+    if (!gather_targets(router, event->outlinks)) {
+        task_reject(router->task, record, "once resolved, the page's links are more than %d MB",
+                    LETTER_BYTES_MAX >> 20);
+        return;
+    }
+    keyed_sort(&router->order);
+    begin_letter(router, LETTER_LIST);
+    add_stamp(router, event, record);
+    VEC_EACH (item, &router->order)
+        if (item == router->order.items || item[-1].key != item->key)
+            buffer_add(router->letter,
+                       bytes_at(router->targets.data + (item->value >> 32), (uint32_t)item->value));
+}
+
+/* A redirect to no usable URL still ends the page, and is shown as leading nowhere known. */
+static void route_redirect(struct router *router, const Kith__CrawlEvent *event,
+                           const struct record *record) {
+    struct place place;
+    bool usable = resolve(router, bytes_of(event->redirect), &place);
+    if (usable && tag_type(target_at(&router->page, &place, true).tag) == LINK_SELF) {
+        counts_add(&router->skipped, COUNT_SELF_REDIRECTS, 1);
+        return;
+    }
+    begin_letter(router, LETTER_REDIRECT);
+    add_stamp(router, event, record);
+    if (usable)
+        url_add_text(router->letter, place.host, place.path);
+    else
+        buffer_add(router->letter, bytes_of("(elsewhere)"));
+}
+
+void router_route(struct router *router, const Kith__CrawlEvent *event,
+                  const struct record *record) {
+    bool is_link = *event->source;
+    if (!enter_page(router, bytes_of(is_link ? event->source : event->url), record)) return;
+    if (is_link) {
+        route_link(router, event, record);
+        return;
+    }
+    if (event->deleted || event->not_found || (!*event->redirect && !event->outlinks)) {
+        begin_letter(router, event->deleted     ? LETTER_GONE
+                             : event->not_found ? LETTER_NOT_FOUND
+                                                : LETTER_SEEN);
+        add_stamp(router, event, record);
+    } else if (*event->redirect) {
+        route_redirect(router, event, record);
+    } else {
+        route_list(router, event, record);
+    }
+    end_letter(router);
+}
+
+void router_flush(struct router *router) {
+    end_letter(router);
+    outbox_flush(&router->outbox);
+    totals_send(router->task, &router->skipped, NULL);
+}

@@ -1,0 +1,130 @@
+#include "forest/shard_store.h"
+
+#include "forest/topics.h"
+
+enum { CHUNK_BYTES_MAX = ROW_BYTES_MAX - 16 };
+
+static void put_head(struct shard_store *store, const struct shelf *shelf, struct shard *shard) {
+    if (!shard->head_changed) return;
+    Kith__ShardHead head = KITH__SHARD_HEAD__INIT;
+    head.snapshot_bytes = shard->snapshot_bytes;
+    head.has_mail = shard->has_mail;
+    head.has_unreported = shard->has_unreported;
+    struct row_key key = shard_head_key(shelf, shard);
+    task_put(store->task, &forest_table, bytes_at(key.data, key.size), &head.base);
+    shard->head_changed = false;
+}
+
+/* Writes the stream as rows from number `row` on, and returns the number after them. */
+static size_t put_rows(struct shard_store *store, const struct shelf *shelf,
+                       const struct shard *shard, const struct topic *table, size_t row,
+                       struct bytes stream) {
+    store->staged_bytes += stream.size;
+    while (stream.size) {
+        Kith__Chunk chunk = KITH__CHUNK__INIT;
+        size_t size = stream.size < CHUNK_BYTES_MAX ? stream.size : CHUNK_BYTES_MAX;
+        chunk.data = bytes_to_field(wire_take_bytes(&stream, size));
+        struct row_key key = shard_row_key(shelf, shard, row++);
+        task_put(store->task, table, bytes_at(key.data, key.size), &chunk.base);
+    }
+    return row;
+}
+
+static void delete_rows(struct shard_store *store, const struct shelf *shelf,
+                        const struct shard *shard, const struct topic *table, size_t row,
+                        size_t end) {
+    for (; row < end; row++) {
+        struct row_key key = shard_row_key(shelf, shard, row);
+        task_put(store->task, table, bytes_at(key.data, key.size), NULL);
+    }
+}
+
+void shard_count_mail(struct shelf *shelf, struct shard *shard) {
+    if (!shard->mail_uncounted) return;
+    shard->mail_uncounted = false;
+    shelf->scratch.size = 0;
+    shard->mail_rows = shard_read_rows(shelf, shard, &mail_table, &shelf->scratch);
+    shard->mail_bytes = shelf->scratch.size;
+}
+
+void shard_collect_mail(struct shard_store *store, struct shelf *shelf, struct shard *shard) {
+    shard_set_flags(shelf, shard, false, shard->has_unreported);
+    if (!shard->mail_rows && !shard->mail_uncounted) return;
+    struct buffer letters = {0};
+    buffer_reserve(&letters, shard->mail_bytes + shard->inbox.size);
+    size_t rows = shard_read_rows(shelf, shard, &mail_table, &letters);
+    delete_rows(store, shelf, shard, &mail_table, 0, rows);
+    buffer_add(&letters, buffer_bytes(&shard->inbox));
+    buffer_free(&shard->inbox);
+    shard->inbox = letters;
+    shard->mail_rows = shard->mail_bytes = 0;
+    shard->mail_uncounted = false;
+}
+
+void shard_store_mail(struct shard_store *store, struct shelf *shelf, struct shard *shard) {
+    if (shard->inbox.size == 0) return;
+    shard_count_mail(shelf, shard);
+    shard->mail_rows =
+        put_rows(store, shelf, shard, &mail_table, shard->mail_rows, buffer_bytes(&shard->inbox));
+    shard->mail_bytes += shard->inbox.size;
+    buffer_free(&shard->inbox);
+    put_head(store, shelf, shard);
+}
+
+bool shard_wants_rewrite(const struct shard_store *store, const struct shard *shard) {
+    size_t weight = shard->change_weight + shard->changes.size;
+    return shard->changes.size && weight > shard->snapshot_bytes && weight > store->shard_bytes / 8;
+}
+
+void shard_store_changes(struct shard_store *store, struct shelf *shelf, struct shard *shard) {
+    if (shard->changes.size) shard->change_weight += shard->changes.size + shard_row_weight(shard);
+    shard->log_rows = put_rows(store, shelf, shard, &forest_table, shard->log_rows,
+                               buffer_bytes(&shard->changes));
+    buffer_free(&shard->changes);
+    put_head(store, shelf, shard);
+}
+
+static void put_snapshot(struct shard_store *store, struct shelf *shelf, struct shard *shard) {
+    shelf->scratch.size = 0;
+    segment_finish(&store->log, &shelf->scratch);
+    size_t rows = put_rows(store, shelf, shard, &forest_table, 0, buffer_bytes(&shelf->scratch));
+    delete_rows(store, shelf, shard, &forest_table, rows, shard->log_rows);
+    shard->log_rows = rows;
+    shard->snapshot_bytes = shelf->scratch.size;
+    shard->change_weight = 0;
+    shard->numbered = store->log.nodes;
+    shard->loaded = shard->head_changed = true;
+    shard_set_flags(shelf, shard, false, shard->unreported > 0);
+    put_head(store, shelf, shard);
+    store->log.nodes = 0;
+}
+
+size_t shard_rewrite(struct shard_store *store, struct shelf *shelf, struct shard *shard) {
+    INVARIANT(shard->inbox.size == 0);
+    buffer_free(&shard->changes);
+    node_list nodes = shard_give_up(shelf, shard);
+    keyed_list order = {0};
+    nodes_sort(&nodes, &order);
+    size_t pieces = 1;
+    store->log.nodes = 0;
+    for (size_t i = 0; i < order.count; i++) {
+        struct node *node = nodes.items[order.items[i].value];
+        /* A remainder much smaller than this piece stays with it. */
+        if (segment_size(&store->log) >= store->shard_bytes &&
+            2 * (order.count - i) > store->log.nodes) {
+            put_snapshot(store, shelf, shard);
+            shard = shelf_add_shard(shelf, node->key);
+            pieces++;
+        }
+        node->number = 0;
+        shelf->type->write(&store->log, node);
+        if (node->number)
+            shard_adopt(shelf, shard, node);
+        else
+            node_free(shelf->type, node);
+    }
+    put_snapshot(store, shelf, shard);
+    VEC_FREE(&order);
+    VEC_FREE(&nodes);
+    return pieces;
+}

@@ -1,0 +1,95 @@
+/* Hands a shard's letters to its nodes, all of a node's at once. */
+#include "forest/context.h"
+
+/* Bounds the scratch memory. A hub's list is moved once for this many letters. */
+enum { LETTERS_AT_ONCE = 32 << 10 };
+
+static void visit_node(struct forest *forest, struct shelf *shelf, struct shard *shard,
+                       struct node *node, const struct letter *letters, size_t count) {
+    size_t bytes = shelf->type->bytes(node);
+    bool was_due = node->due;
+    shard->unreported -= node->unreported;
+    shelf->type->receive(forest, node, letters, count);
+    shard->unreported += node->unreported;
+    if (node->due && !was_due) VEC_PUSH(&shard->due, node);
+    size_t growth = shelf->type->bytes(node) - bytes;
+    shard->memory_bytes += growth;
+    shelf->memory_bytes += growth;
+}
+
+/* Finds or creates each letter's node, and counts the letters of each. */
+static void form_groups(struct forest *forest, struct shelf *shelf, struct shard *shard) {
+    forest->groups.count = forest->letter_groups.count = 0;
+    VEC_EACH (letter, &forest->letters) {
+        struct node *node = shard_find(shard, letter->to);
+        if (!node) {
+            node = node_new(shelf->type, letter->to, letter->text);
+            shard_adopt(shelf, shard, node);
+        }
+        if (node->group == 0) {
+            VEC_PUSH(&forest->groups, (struct group){.node = node});
+            node->group = (uint32_t)forest->groups.count;
+        }
+        forest->groups.items[node->group - 1].count++;
+        VEC_PUSH(&forest->letter_groups, (struct keyed){node->group - 1, 0});
+    }
+}
+
+/* Puts each group's letters together, and the groups of a host next to each other. */
+static void arrange_groups(struct forest *forest) {
+    uint32_t end = 0;
+    bool one_host = true;
+    forest->group_order.count = 0;
+    VEC_EACH (group, &forest->groups) {
+        group->start = end += group->count;
+        group->node->group = 0;
+        VEC_PUSH(&forest->group_order,
+                 (struct keyed){group->node->key.host, forest->group_order.count});
+        one_host &= group->node->key.host == forest->group_order.items[0].key;
+    }
+    if (!one_host) keyed_sort(&forest->group_order);
+    VEC_RESERVE(&forest->grouped, end);
+    for (size_t i = end; i-- > 0;) {
+        struct group *group = &forest->groups.items[forest->letter_groups.items[i].key];
+        forest->grouped.items[--group->start] = forest->letters.items[i];
+    }
+}
+
+static void deliver_some(struct forest *forest, struct shelf *shelf, struct shard *shard,
+                         struct bytes *letters) {
+    forest->letters.count = 0;
+    while (letters->size && forest->letters.count < LETTERS_AT_ONCE)
+        VEC_PUSH(&forest->letters, letter_take(letters));
+    form_groups(forest, shelf, shard);
+    arrange_groups(forest);
+    VEC_EACH (place, &forest->group_order) {
+        const struct group *group = &forest->groups.items[place->value];
+        visit_node(forest, shelf, shard, group->node, forest->grouped.items + group->start,
+                   group->count);
+    }
+}
+
+static void end_visit(struct forest *forest, struct shelf *shelf, struct shard *shard) {
+    segment_finish(&forest->store.log, &shard->changes);
+    shard->numbered = forest->store.log.nodes;
+    shard_set_flags(shelf, shard, false, shard->unreported > 0);
+}
+
+void shard_deliver(struct forest *forest, struct shelf *shelf, struct shard *shard) {
+    forest->store.log.nodes = shard->numbered;
+    while (shard->inbox.size) {
+        struct buffer inbox = shard->inbox;
+        shard->inbox = (struct buffer){0};
+        for (struct bytes letters = buffer_bytes(&inbox); letters.size;)
+            deliver_some(forest, shelf, shard, &letters);
+        buffer_free(&inbox);
+    }
+    end_visit(forest, shelf, shard);
+}
+
+void shard_sweep(struct forest *forest, struct shelf *shelf, struct shard *shard) {
+    forest->store.log.nodes = shard->numbered;
+    VEC_EACH (node, &shard->nodes)
+        if ((*node)->unreported) visit_node(forest, shelf, shard, *node, NULL, 0);
+    end_visit(forest, shelf, shard);
+}

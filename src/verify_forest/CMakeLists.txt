@@ -1,0 +1,1 @@
+kith_library(verify_forest kith_forest)
