@@ -10,8 +10,9 @@ make_venv() {
 
 # use_python REQUIREMENTS...: puts a Python with those packages first on PATH.
 use_python() {
-    local name
+    local name files
+    mapfile -t files < <(realpath "$@")
     name=python-$(cat "$@" | sha256sum | cut -c1-12)
-    cached "$name" make_venv "$@"
+    cached "$name" make_venv "${files[@]}"
     export PATH=${cache:?}/$name/bin:$PATH PYTHONDONTWRITEBYTECODE=1
 }

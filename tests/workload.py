@@ -12,7 +12,9 @@ def counters(record):
 
 
 def expected_counters(events):
-    return counters(locality.count([event for event in events if "url" in event or "source" in event]))
+    return counters(
+        locality.count([event for event in events if "url" in event or "source" in event])
+    )
 
 
 def crawl(count, seed=1, start=1_700_000_000):
@@ -54,5 +56,7 @@ def ratings(count, seed=1, start=1_700_000_000):
 
 
 def expected_ratings(events):
-    newest = {(e["user"], e["item"]): e.get("rating") for e in sorted(events, key=lambda e: e["time"])}
+    newest = {
+        (e["user"], e["item"]): e.get("rating") for e in sorted(events, key=lambda e: e["time"])
+    }
     return {pair: rating for pair, rating in newest.items() if rating is not None}

@@ -29,8 +29,12 @@ def committed_pages(state):
 
 
 def test_the_same_file_twice_changes_nothing(state, tmp_path):
-    one = write_events(tmp_path / "one.jsonl", [{"url": "https://a.org/", "links": ["/x"], "time": 5}])
-    two = write_events(tmp_path / "two.jsonl", [{"url": "https://a.org/", "links": ["/y/"], "time": 5}])
+    one = write_events(
+        tmp_path / "one.jsonl", [{"url": "https://a.org/", "links": ["/x"], "time": 5}]
+    )
+    two = write_events(
+        tmp_path / "two.jsonl", [{"url": "https://a.org/", "links": ["/y/"], "time": 5}]
+    )
     kith("run", "--state", state, one, two)
     again = kith("run", "--state", state, one)
     assert "nothing new" in again.stderr
@@ -107,7 +111,10 @@ def test_rejected_records_are_kept_and_counted(state, tmp_path):
     stderr = kith("run", "--state", state, path).stderr
     assert "2 rejected" in stderr and "\x1b" not in stderr
     kept = [json.loads(line) for line in (state / "rejected.jsonl").read_text().splitlines()]
-    assert [(record["source"], record["line"]) for record in kept] == [(str(path), 2), (str(path), 3)]
+    assert [(record["source"], record["line"]) for record in kept] == [
+        (str(path), 2),
+        (str(path), 3),
+    ]
     assert total(state)["pages"] == 1
     unusable = write_events(tmp_path / "unusable.jsonl", [{"url": "nowhere"}])
     assert "every record was rejected" in kith("run", "--state", state, unusable, expect=1).stderr
@@ -129,14 +136,18 @@ def test_a_full_disk_is_named_and_the_run_resumes(tmp_path):
     disk.mkdir()
     script = """mount -t tmpfs -o size=300k none "$1" && ! "$0" run --state "$1" "$2" &&
         mount -o remount,size=200m "$1" && "$0" run --state "$1" "$2" && "$0" locality --json --state "$1" """
-    done = subprocess.run(["unshare", "-rm", "sh", "-c", script, KITH, disk, path], capture_output=True, text=True)
+    done = subprocess.run(
+        ["unshare", "-rm", "sh", "-c", script, KITH, disk, path], capture_output=True, text=True
+    )
     assert "disk is full" in done.stderr
     assert counters(json.loads(done.stdout)) == expected_counters(events)
 
 
 def test_a_long_run_shows_its_progress_on_a_terminal(state):
     ours, theirs = pty.openpty()
-    with subprocess.Popen([KITH, "run", "--state", state, "-"], stdin=subprocess.PIPE, stderr=theirs) as run:
+    with subprocess.Popen(
+        [KITH, "run", "--state", state, "-"], stdin=subprocess.PIPE, stderr=theirs
+    ) as run:
         run.stdin.write(b'{"url": "https://a.org/"}\n')
         run.stdin.flush()
         shown = b""
@@ -160,14 +171,20 @@ def test_backup_and_restore(state, tmp_path):
 def test_flags_override_variables_which_override_the_file(tmp_path, monkeypatch):
     events = write_events(tmp_path / "crawl.jsonl", workload.crawl(5))
     config = tmp_path / "kith.conf"
-    config.write_text(f"# for all commands\nstate = {tmp_path / 'file'}\nwait = true\n[kafka]\nlinger.ms = 1\n")
+    config.write_text(
+        f"# for all commands\nstate = {tmp_path / 'file'}\nwait = true\n[kafka]\nlinger.ms = 1\n"
+    )
     kith("run", "--config", config, events)
     assert kith_json("locality", "--config", config)["pages"] > 0
     monkeypatch.setenv("KITH_CONFIG", str(config))
     monkeypatch.setenv("KITH_STATE", str(tmp_path / "variable"))
     kith("run", events)
     kith("run", events, f"--state={tmp_path / 'flag'}")
-    assert {path.name for path in tmp_path.iterdir() if path.is_dir()} == {"file", "variable", "flag"}
+    assert {path.name for path in tmp_path.iterdir() if path.is_dir()} == {
+        "file",
+        "variable",
+        "flag",
+    }
     config.write_text("stat = x\n")
     assert "kith.conf:1: there is no option stat" in kith("run", events, expect=2).stderr
 
@@ -193,7 +210,11 @@ def test_misuse_exits_with_2(words, complaint):
 
 
 def test_every_command_has_help():
-    names = [line.split()[0] for line in kith("--help").stdout.splitlines() if line.startswith("  ")]
-    assert {"run", "send", "tail", "status", "locality", "predict", "recommend", "gen"} <= set(names)
+    names = [
+        line.split()[0] for line in kith("--help").stdout.splitlines() if line.startswith("  ")
+    ]
+    assert {"run", "send", "tail", "status", "locality", "predict", "recommend", "gen"} <= set(
+        names
+    )
     for name in names:
         assert f"Usage: kith {name} " in kith(name, "--help").stdout

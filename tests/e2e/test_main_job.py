@@ -25,7 +25,9 @@ def test_real_data_gives_the_same_on_kafka_as_embedded(deployment, tmp_path):
     published = deployment.latest("locality")
     assert counters(published["total"]) == counters(kith_json("locality", "--state", embedded))
     assert counters(published["total"]) == expected_counters(warc_links.events(warc))
-    assert counters(published["total"]) == counters(kith_json("locality", "--state", instance.state))
+    assert counters(published["total"]) == counters(
+        kith_json("locality", "--state", instance.state)
+    )
     assert counters(published["host/archive.org"]) == counters(
         kith_json("locality", "--state", embedded, "--host", "archive.org")
     )
@@ -33,8 +35,13 @@ def test_real_data_gives_the_same_on_kafka_as_embedded(deployment, tmp_path):
     recommendations = deployment.latest("recommendations")
     assert len(recommendations) == 610
     users = "".join(f"{user}\n" for user in recommendations)
-    rows = [line.split("\t") for line in kith("recommend", "--state", embedded, stdin=users).stdout.splitlines()]
-    on_topic = {(user, entry["item"]) for user, top in recommendations.items() for entry in top["items"]}
+    rows = [
+        line.split("\t")
+        for line in kith("recommend", "--state", embedded, stdin=users).stdout.splitlines()
+    ]
+    on_topic = {
+        (user, entry["item"]) for user, top in recommendations.items() for entry in top["items"]
+    }
     assert len(rows) == len(on_topic) == 6100
     assert sum((user, item) in on_topic for user, _, item, _ in rows) >= 0.99 * len(rows)
 
@@ -55,7 +62,8 @@ def test_another_client_produces_and_decodes_protobuf(deployment, schemas):
     deployment.produce("crawl", [page.SerializeToString(), back.SerializeToString()])
     rated = [("ann", "a", 5), ("ann", "b", 5), ("bob", "a", 5), ("bob", "b", 5), ("bob", "c", 5)]
     deployment.produce(
-        "ratings", [events.RatingEvent(user=u, item=i, rating=r).SerializeToString() for u, i, r in rated]
+        "ratings",
+        [events.RatingEvent(user=u, item=i, rating=r).SerializeToString() for u, i, r in rated],
     )
     deployment.settle()
     request = events.Request(id="r1", user="ann", items=["c"])
@@ -64,11 +72,17 @@ def test_another_client_produces_and_decodes_protobuf(deployment, schemas):
 
     total = schemas["locality"].Locality.FromString(dict(deployment.consume("locality"))[b"total"])
     assert (total.pages, total.links.intra_directory, total.links.up) == (2, 1, 1)
-    assert (total.links.external, total.both_crawled.external, total.bidirectional.external) == (2, 2, 2)
+    assert (total.links.external, total.both_crawled.external, total.bidirectional.external) == (
+        2,
+        2,
+        2,
+    )
     outputs = schemas["recommendations"]
     top = outputs.Recommendations.FromString(dict(deployment.consume("recommendations"))[b"ann"])
     assert [entry.item for entry in top.items] == ["c"]
-    predictions = [outputs.Prediction.FromString(value) for _, value in deployment.consume("predictions")]
+    predictions = [
+        outputs.Prediction.FromString(value) for _, value in deployment.consume("predictions")
+    ]
     (answer,) = [prediction for prediction in predictions if prediction.id == "r1"]
     assert answer.items[0].item == "c" and 4 < answer.items[0].rating <= 5
     assert len(predictions) == len(rated) + 1
@@ -79,12 +93,19 @@ def test_garbage_is_rejected_and_the_next_record_counts(deployment, schemas):
     deployment.start("--scale", "1:5")
     deployment.settle()
     deployment.produce("crawl", [*garbage, {"url": "https://a.org/", "links": ["/x"]}], partition=3)
-    deployment.produce("ratings", [{"user": "u", "item": "i", "rating": 11}, {"user": "u", "item": "i", "rating": 4}])
+    deployment.produce(
+        "ratings",
+        [{"user": "u", "item": "i", "rating": 11}, {"user": "u", "item": "i", "rating": 4}],
+    )
     deployment.settle()
 
-    rejected = [schemas["runtime"].Rejected.FromString(value) for _, value in deployment.consume("rejected")]
+    rejected = [
+        schemas["runtime"].Rejected.FromString(value) for _, value in deployment.consume("rejected")
+    ]
     from_crawl = [record for record in rejected if record.source == "crawl"]
-    assert [(r.partition, r.offset, r.value) for r in from_crawl] == [(3, n, g) for n, g in enumerate(garbage)]
+    assert [(r.partition, r.offset, r.value) for r in from_crawl] == [
+        (3, n, g) for n, g in enumerate(garbage)
+    ]
     assert all(record.reason for record in from_crawl)
     (rating,) = [record for record in rejected if record.source == "ratings"]
     assert "11" in rating.reason
@@ -117,7 +138,9 @@ def test_kill_9_in_mid_stream_changes_no_counter(deployment):
 
 def test_untimed_events_keep_the_order_of_their_file(deployment, tmp_path):
     spellings = ["https://a.org/p", "http://www.a.org/p", "https://A.org:443/p"]
-    events = [{"url": spellings[n % 3], "links": [f"/{k}" for k in range(n)]} for n in range(30, 0, -1)]
+    events = [
+        {"url": spellings[n % 3], "links": [f"/{k}" for k in range(n)]} for n in range(30, 0, -1)
+    ]
     deployment.kith("send", write_events(tmp_path / "events.jsonl", events))
     deployment.start()
     deployment.settle()
@@ -139,6 +162,8 @@ def test_outputs_can_be_json(deployment):
 def test_a_page_larger_than_kafkas_usual_limit(deployment, tmp_path):
     links = [f"https://b{n % 50}.example/some/long/path/{n}.html" for n in range(60000)]
     deployment.start()
-    deployment.kith("send", write_events(tmp_path / "big.jsonl", [{"url": "https://a.org/", "links": links}]))
+    deployment.kith(
+        "send", write_events(tmp_path / "big.jsonl", [{"url": "https://a.org/", "links": links}])
+    )
     deployment.settle()
     assert deployment.latest("locality")["total"]["links"]["external"] == len(links)

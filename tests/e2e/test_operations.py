@@ -45,7 +45,9 @@ def recreate(deployment, name):
 
 def test_unread_input_that_retention_dropped(stopped):
     stopped.produce("crawl", [page(2), page(3), page(4)], partition=0)
-    (future,) = stopped.admin.delete_records([TopicPartition(stopped.topic("crawl"), 0, 3)]).values()
+    (future,) = stopped.admin.delete_records(
+        [TopicPartition(stopped.topic("crawl"), 0, 3)]
+    ).values()
     future.result()
     words = stopped.start().failure()
     assert "dropped unread records" in words and f"--accept-loss {stopped.topic('crawl')}" in words
@@ -96,7 +98,10 @@ def test_state_of_another_prefix_setting_or_bus(stopped, broker, tmp_path):
     with Deployment(broker, tmp_path) as other:
         assert f"belongs to the prefix {stopped.prefix}" in other.start().failure()
     events = write_events(tmp_path / "events.jsonl", [page(1)])
-    assert "follows a Kafka cluster" in kith("run", "--state", tmp_path / "state", events, expect=1).stderr
+    assert (
+        "follows a Kafka cluster"
+        in kith("run", "--state", tmp_path / "state", events, expect=1).stderr
+    )
     kith("run", "--state", tmp_path / "embedded", events)
     assert "without a broker" in stopped.start(state="embedded").failure()
 
@@ -139,7 +144,9 @@ def test_status_and_check_and_json_logs(stopped):
     summary = json.loads(stopped.kith("status", "--json").stdout)
     assert not summary["settled"]
     assert {topic["topic"]: topic["lag"] for topic in summary["topics"]}["crawl"] == 2
-    assert "not settled after" in stopped.kith("status", "--wait", "--timeout", 0.2, expect=1).stderr
+    assert (
+        "not settled after" in stopped.kith("status", "--wait", "--timeout", 0.2, expect=1).stderr
+    )
     assert "FAIL" not in stopped.kith("check").stdout
 
     instance = stopped.start("--log-format", "json")
@@ -156,4 +163,7 @@ def test_no_broker(tmp_path):
 
 
 def test_properties_that_would_break_the_guarantee_are_refused(deployment):
-    assert "kith sets isolation.level" in deployment.start("-X", "isolation.level=read_uncommitted").failure()
+    assert (
+        "kith sets isolation.level"
+        in deployment.start("-X", "isolation.level=read_uncommitted").failure()
+    )

@@ -34,10 +34,14 @@ def test_instances_share_the_work_and_hand_it_over(deployment):
     deployment.produce("ratings", ratings[500:1000])
     assert total(deployment) == expected_counters(events[:2000])
     for instance in (first, second):
-        refusal = kith("locality", "--state", instance.state, "--host", "h1.example", "--json", expect=None)
+        refusal = kith(
+            "locality", "--state", instance.state, "--host", "h1.example", "--json", expect=None
+        )
         assert refusal.returncode == 0 or "another instance" in refusal.stderr
         assert "another instance" in kith("verify", "--state", instance.state, expect=1).stderr
-    answers = [kith("recommend", "--state", i.state, stdin="u1\nu2\n").stdout for i in (first, second)]
+    answers = [
+        kith("recommend", "--state", i.state, stdin="u1\nu2\n").stdout for i in (first, second)
+    ]
     assert answers[0] == answers[1] != ""
 
     # Far sooner than the group's timeout, so it must have left by itself.
@@ -83,7 +87,9 @@ def test_a_restored_backup_catches_up(deployment, tmp_path):
     deployment.produce("crawl", events[500:1000])
     deployment.settle()
     instance.stop()
-    assert counters(kith_json("locality", "--state", tmp_path / "backup")) == expected_counters(events[:500])
+    assert counters(kith_json("locality", "--state", tmp_path / "backup")) == expected_counters(
+        events[:500]
+    )
 
     kith("restore", "--state", tmp_path / "restored", tmp_path / "backup")
     restored = deployment.start(state="restored")

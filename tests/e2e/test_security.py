@@ -65,7 +65,9 @@ def grant(deployment, resource, *operations):
     name = deployment.prefix if whole else f"{deployment.prefix}."
     pattern = ResourcePatternType.LITERAL if whole else ResourcePatternType.PREFIXED
     bindings = [
-        AclBinding(resource, name, pattern, "User:kith", "*", AclOperation[o], AclPermissionType.ALLOW)
+        AclBinding(
+            resource, name, pattern, "User:kith", "*", AclOperation[o], AclPermissionType.ALLOW
+        )
         for o in operations
     ]
     for future in deployment.admin.create_acls(bindings).values():
@@ -83,7 +85,9 @@ def test_the_documented_rights_suffice_and_check_names_those_missing(deployment,
     eventually(lambda: deployment.kith("check", expect=None).returncode == 0)
 
     instance = deployment.start("-X", "debug=conf,security")
-    deployment.kith("send", write_events(tmp_path / "e.jsonl", [{"url": "https://a.org/", "links": []}]))
+    deployment.kith(
+        "send", write_events(tmp_path / "e.jsonl", [{"url": "https://a.org/", "links": []}])
+    )
     deployment.settle()
     assert deployment.latest("locality")["total"]["pages"] == 1
     assert "FAIL" not in deployment.kith("check").stdout
