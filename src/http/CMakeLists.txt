@@ -1,0 +1,2 @@
+pkg_check_modules(microhttpd REQUIRED IMPORTED_TARGET libmicrohttpd)
+kith_library(http kith_system PkgConfig::microhttpd)
