@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "base/text.h"
 #include "system/log.h"
 #include "json/writer.h"
 
@@ -52,6 +53,19 @@ bool command_files_exist(const struct invocation *call, struct error *error) {
         if (strcmp(call->arguments[i], "-") != 0 && access(call->arguments[i], R_OK) != 0)
             return FAIL(error, "%s: %s", call->arguments[i], strerror(errno));
     return true;
+}
+
+void command_print_lines(const char *heading, struct buffer *lines) {
+    struct buffer out = {0};
+    char *rest = buffer_text(lines);
+    for (const char *line; (line = strtok_r(rest, "\n", &rest));) {
+        if (heading) text_add_printable(&out, bytes_of(heading));
+        if (heading) buffer_printf(&out, ": ");
+        text_add_printable(&out, bytes_of(line));
+        buffer_add_char(&out, '\n');
+    }
+    fputs(buffer_text(&out), stdout);
+    buffer_free(&out);
 }
 
 void command_print_json(const ProtobufCMessage *message) {

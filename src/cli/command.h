@@ -42,5 +42,8 @@ enum exit_code command_query(const struct invocation *call,
 /* Fails if an argument names no readable file, so that a typing mistake changes nothing. */
 MUST_USE bool command_files_exist(const struct invocation *call, struct error *error);
 
+/* Prints lines that may hold outside text, each after "heading: " if there is one. */
+void command_print_lines(const char *heading, struct buffer *lines);
+
 /* One line of JSON on standard output. */
 void command_print_json(const ProtobufCMessage *message);
