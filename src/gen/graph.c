@@ -76,7 +76,8 @@ static void remove_arc(struct graph_node *node, uint32_t at) {
     if (node->degree + 2 < node->capacity / 3) resize_row(node, node->capacity / 2);
 }
 
-/* A running sum keeps the rounding errors of its largest value, so one that has shrunk is redone. */
+/* A running sum keeps the rounding errors of its largest value, so one that has shrunk is redone.
+ */
 static void adjust_strength(struct graph_node *node, double change) {
     node->strength += change;
     if (node->strength > node->peak_strength) node->peak_strength = node->strength;

@@ -1,0 +1,1 @@
+kith_library(edges kith_events kith_gen)

@@ -1,0 +1,155 @@
+#include "edges/list.h"
+
+#include "base/ascii.h"
+#include "base/buffer.h"
+#include "edges/network.h"
+
+enum { FIELDS_MAX = 64 };
+enum column { FROM, TO, WEIGHT, COLUMNS };
+
+#define ABSENT SIZE_MAX
+
+struct list {
+    char separator; /* 0 until the first line with an edge */
+    size_t columns[COLUMNS];
+    size_t width; /* the most fields that a line may have */
+    struct bytes fields[FIELDS_MAX];
+    size_t count;
+    struct buffer unquoted;
+};
+
+static struct bytes trim(struct bytes text) {
+    while (text.size && text.data[0] == ' ') text = bytes_after(text, 1);
+    while (text.size && text.data[text.size - 1] == ' ') text.size--;
+    return text;
+}
+
+static size_t span_until(struct bytes text, char end) {
+    const char *found = memchr(text.data, end, text.size);
+    return found ? (size_t)(found - text.data) : text.size;
+}
+
+/* A comma or semicolon within quotes does not count. */
+static char choose_separator(struct bytes line) {
+    if (span_until(line, '\t') < line.size) return '\t';
+    char separator = ' ';
+    bool quoted = false;
+    for (size_t i = 0; i < line.size; i++) {
+        quoted ^= line.data[i] == '"';
+        if (!quoted && line.data[i] == ';') return ';';
+        if (!quoted && line.data[i] == ',') separator = ',';
+    }
+    return separator;
+}
+
+/* Takes a field that is quoted as a whole. Anything else is left to be read as plain text. */
+static bool take_quoted(struct list *list, struct bytes *line, struct bytes *field) {
+    char *start = list->unquoted.data + list->unquoted.size, *end = start;
+    for (size_t at = 1; at < line->size; at++) {
+        if (line->data[at] == '"' && (++at == line->size || line->data[at] != '"')) {
+            struct bytes rest = bytes_after(*line, at);
+            if (list->separator != ' ') rest = trim(rest);
+            if (rest.size && *rest.data != list->separator) return false;
+            *field = trim(bytes_at(start, (size_t)(end - start)));
+            list->unquoted.size += (size_t)(end - start);
+            *line = rest;
+            return true;
+        }
+        *end++ = line->data[at];
+    }
+    return false;
+}
+
+/* Empty fields at the end are dropped, since spreadsheets add them. */
+static bool split(struct list *list, struct bytes line, struct error *error) {
+    list->unquoted.size = list->count = 0;
+    buffer_reserve(&list->unquoted, line.size);
+    for (size_t at = 0; (line = trim(line)).size > 0; at++) {
+        struct bytes field;
+        if (*line.data != '"' || !take_quoted(list, &line, &field)) {
+            field = bytes_at(line.data, span_until(line, list->separator));
+            line = bytes_after(line, field.size);
+            field = trim(field);
+        }
+        if (line.size) line = bytes_after(line, 1);
+        if (at < FIELDS_MAX) list->fields[at] = field;
+        if (field.size) list->count = at + 1;
+    }
+    return list->count <= FIELDS_MAX || FAIL(error, "there are over %d fields", FIELDS_MAX);
+}
+
+static size_t find_column(const struct list *list, const char *names) {
+    for (size_t at = 0; at < list->count; at++)
+        if (list->fields[at].size && ascii_is_among(list->fields[at], names)) return at;
+    return ABSENT;
+}
+
+/* Names such as "a" and "b" could be nodes, so they make a header only beside a weight's name. */
+static bool take_header(struct list *list) {
+    size_t from = find_column(list, "source from src node1 node_1");
+    size_t to = find_column(list, "target to dst destination node2 node_2");
+    size_t weight = find_column(list, "weight");
+    if (weight == ABSENT) weight = find_column(list, "w value count strength");
+    bool has_ends = from != ABSENT && to != ABSENT;
+    if (!has_ends && weight != 2) return false;
+    list->columns[FROM] = has_ends ? from : 0;
+    list->columns[TO] = has_ends ? to : 1;
+    list->columns[WEIGHT] = weight == ABSENT && list->count == 3 && from + to == 1 ? 2 : weight;
+    list->width = list->count;
+    return true;
+}
+
+/* With tabs, "#tag" is a name like any other, unless the line could not be an edge. */
+static bool is_comment(const struct list *list, struct bytes line) {
+    if (*line.data != '#' && *line.data != '%') return false;
+    if (line.size == 1 || line.data[1] == ' ' || line.data[1] == '\t') return true;
+    char separator = list->separator ? list->separator : choose_separator(line);
+    return separator == ' ' || span_until(line, separator) == line.size;
+}
+
+static struct bytes field_of(const struct list *list, enum column column) {
+    size_t at = list->columns[column];
+    return at < list->count ? list->fields[at] : bytes_of("");
+}
+
+static const char *separator_name(char separator) {
+    return separator == '\t'  ? "tabs"
+           : separator == ',' ? "commas"
+           : separator == ';' ? "semicolons"
+                              : "spaces";
+}
+
+static bool take_edge(const struct list *list, struct listed_edge *edge, struct error *error) {
+    *edge = (struct listed_edge){field_of(list, FROM), field_of(list, TO), 1};
+    if (edge->a.size == 0 || edge->b.size == 0 || list->count > list->width)
+        return FAIL(error, "expected two names and perhaps a weight, with %s between them",
+                    separator_name(list->separator));
+    struct bytes weight = field_of(list, WEIGHT);
+    return weight.size == 0 || weight_parse(weight, list->separator == ';', &edge->weight, error);
+}
+
+bool edge_list_read(struct bytes text, edge_handler *handle, void *argument, size_t *header_line,
+                    struct error *error) {
+    struct list list = {.columns = {0, 1, 2}, .width = 3};
+    size_t number = 0;
+    bool good = true;
+    *header_line = 0;
+    while (good && text.size > 0) {
+        struct bytes line = trim(ascii_take_until(&text, '\n'));
+        number++;
+        if (line.size == 0 || is_comment(&list, line)) continue;
+        bool first = !list.separator;
+        if (first) list.separator = choose_separator(line);
+        struct listed_edge edge;
+        if (!split(&list, line, error))
+            good = false;
+        else if (list.count == 0)
+            list.separator = (char)(first ? 0 : list.separator);
+        else if (first && take_header(&list))
+            *header_line = number;
+        else
+            good = take_edge(&list, &edge, error) && handle(argument, &edge, error);
+    }
+    buffer_free(&list.unquoted);
+    return good || FAIL_WITHIN(error, "line %zu", number);
+}

@@ -1,0 +1,156 @@
+/* Cold solves to a proven 1e-4, against the paper's iteration from E = 1, which is stopped as soon
+ * as its true error is 1e-4. The engine's times include laying the graph out; the baseline's do
+ * not.
+ *
+ *     solve_bench [--ratings FILE] [--edges FILE]
+ *
+ * The targets are for the MovieLens 1M ratings and the Erdős co-authors, so they are checked only
+ * when files are given. Otherwise generated graphs of about those shapes stand in. */
+#include <math.h>
+#include <stdio.h>
+
+#include "base/buffer.h"
+#include "edges/network.h"
+#include "gen/circle.h"
+#include "reference/gens.h"
+#include "support/graphs.h"
+#include "support/neighbours.h"
+#include "system/clock.h"
+#include "system/pool.h"
+
+#define TOLERANCE 1e-4
+
+enum { SAMPLE = 8, CIRCLE_SIZE = 300 };
+
+static bool all_met = true;
+
+static void print_ratio(const char *what, double seconds, double ratio, double target) {
+    printf("  %-34s %9.3f ms a root %8.2f times", what, seconds * 1e3, ratio);
+    if (target > 0) printf("  target %g: %s", target, ratio >= target ? "met" : "MISSED");
+    printf("\n");
+    all_met &= ratio >= target;
+}
+
+/* Only the sweeps are timed, and not the looks at the error. */
+static double time_jacobi(struct jacobi *jacobi, uint32_t root, const double *truth,
+                          size_t *sweeps) {
+    double seconds = 0;
+    jacobi_start(jacobi, root);
+    for (; reference_error(jacobi->gens, truth, jacobi->count) > TOLERANCE; ++*sweeps) {
+        double start = clock_steady_s();
+        jacobi_sweep(jacobi, root);
+        seconds += clock_steady_s() - start;
+    }
+    return seconds;
+}
+
+static void check_bound(void *argument, size_t index, const struct solution *solution) {
+    (void)argument, (void)index;
+    INVARIANT(solution->bound <= TOLERANCE);
+}
+
+/* Seconds for each root. */
+static double time_engine(const struct graph *graph, const uint32_t *roots, size_t count,
+                          size_t threads) {
+    struct workers *workers = pool_open(threads);
+    double start = clock_steady_s();
+    struct solver *solver = solver_open(graph, kernel_available(0), workers);
+    solver_run(solver, roots, count, TOLERANCE, check_bound, NULL);
+    solver_close(solver);
+    double seconds = clock_steady_s() - start;
+    pool_close(workers);
+    return seconds / (double)count;
+}
+
+/* The share of the root's circle that is among its truly closest. */
+static double circle_recall(struct circle circle, const double *truth, uint32_t count) {
+    double found = 0;
+    for (size_t i = 0; i < circle.count; i++) {
+        size_t closer = 0;
+        for (uint32_t node = 0; node < count; node++)
+            closer += truth[node] < truth[circle.members[i].node];
+        found += closer <= circle.count;
+    }
+    return found / (double)circle.count;
+}
+
+static void report(const char *name, const struct graph *graph, double all_target,
+                   double one_target) {
+    uint32_t count = graph_node_count(graph), *roots = NEW_ARRAY(uint32_t, count);
+    for (uint32_t i = 0; i < count; i++) roots[i] = i;
+    struct jacobi jacobi = jacobi_open(graph);
+    struct circle_finder *finder = circle_finder_open();
+    struct random random = {1};
+    double baseline = 0, alone = 0, recall = 0;
+    size_t sweeps = 0, visits = 0;
+    for (int i = 0; i < SAMPLE; i++) {
+        uint32_t root = random_below(&random, count);
+        struct solved truth = solve_root(graph, root, 1e-9);
+        baseline += time_jacobi(&jacobi, root, truth.gens, &sweeps) / SAMPLE;
+        alone += time_engine(graph, &root, 1, 1) / SAMPLE;
+        recall += circle_recall(circle_find(finder, graph, root, CIRCLE_SIZE), truth.gens, count) /
+                  SAMPLE;
+        free(truth.gens);
+    }
+    printf("%s: %u nodes, %zu arcs\n", name, count, graph->arcs);
+    printf("  %-34s %9.3f ms a root, %zu sweeps\n", "the paper's iteration", baseline * 1e3,
+           sweeps / SAMPLE);
+    print_ratio("one root", alone, baseline / alone, one_target);
+    double one_core = time_engine(graph, roots, count, 1);
+    print_ratio("all roots", one_core, baseline / one_core, all_target);
+    double two_cores = time_engine(graph, roots, count, 2);
+    print_ratio("all roots, two cores against one", two_cores, one_core / two_cores,
+                all_target > 0 ? 1.8 : 0);
+    double start = clock_steady_s();
+    for (uint32_t root = 0; root < count; root++)
+        visits += circle_find(finder, graph, root, CIRCLE_SIZE).arc_visits;
+    printf("  %-34s %9.3f ms a root, %zu arc visits, %.0f%% among the true %d closest\n", "circles",
+           (clock_steady_s() - start) * 1e3 / count, visits / count, 100 * recall, CIRCLE_SIZE);
+    circle_finder_close(finder);
+    jacobi_close(&jacobi);
+    free(roots);
+}
+
+static void report_edges(const char *path) {
+    struct buffer text = {0};
+    FILE *file = fopen(path, "r");
+    if (!file) perror(path), exit(1);
+    while (!feof(file) && !ferror(file))
+        text.size += fread(buffer_reserve(&text, BUFSIZ), 1, BUFSIZ, file);
+    fclose(file);
+    struct network network = {0};
+    struct error error;
+    if (!network_read(&network, buffer_bytes(&text), &error)) puts(error.text), exit(1);
+    report(path, &network.graph, 70, 0);
+    network_free(&network);
+    buffer_free(&text);
+}
+
+static void report_generated(void) {
+    struct random random = {1};
+    struct graph graph = make_preferential(&random, 3000, 40, (struct weight_range){1, 4});
+    report("preferential attachment, mean degree 80", &graph, 0, 0);
+    graph_free(&graph);
+    graph = make_preferential(&random, 3000, 3, UNIT_WEIGHTS);
+    for (uint32_t leaf = 3000; leaf < 10000; leaf++)
+        graph_set(&graph, leaf, random_below(&random, 500), 1);
+    report("a core with many leaves", &graph, 0, 0);
+    graph_free(&graph);
+}
+
+int main(int count, char **arguments) {
+    if (count == 1) report_generated();
+    for (int i = 1; i < count; i += 2) {
+        if (i + 1 < count && strcmp(arguments[i], "--edges") == 0) {
+            report_edges(arguments[i + 1]);
+        } else if (i + 1 < count && strcmp(arguments[i], "--ratings") == 0) {
+            struct graph graph = neighbour_graph(arguments[i + 1]);
+            report(arguments[i + 1], &graph, 300, 50);
+            graph_free(&graph);
+        } else {
+            fputs("usage: solve_bench [--ratings FILE] [--edges FILE]\n", stderr);
+            return 2;
+        }
+    }
+    return !all_met;
+}
