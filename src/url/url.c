@@ -1,6 +1,7 @@
 #include "url/url.h"
 
 #include <ada_c.h>
+#include <ctype.h>
 
 #include "base/limits.h"
 #include "url/path.h"
@@ -89,18 +90,11 @@ enum url_outcome url_parse(struct url_parser *parser, struct bytes text, struct 
     return identify_and_free(parser, ada_parse(text.data, text.size), url);
 }
 
-static enum url_outcome parse_joined(struct url_parser *parser, struct bytes head,
-                                     struct bytes tail, struct url *url) {
+static struct bytes join(struct url_parser *parser, struct bytes head, struct bytes tail) {
     parser->joined.size = 0;
     buffer_add(&parser->joined, head);
     buffer_add(&parser->joined, tail);
-    return url_parse(parser, buffer_bytes(&parser->joined), url);
-}
-
-enum url_outcome url_parse_typed(struct url_parser *parser, struct bytes text, struct url *url) {
-    const char *slash = memchr(text.data, '/', text.size);
-    bool has_scheme = slash && slash > text.data && slash[-1] == ':';
-    return parse_joined(parser, bytes_of(has_scheme ? "" : "http://"), text, url);
+    return buffer_bytes(&parser->joined);
 }
 
 static void take_as_base(struct url_parser *parser, ada_url parsed) {
@@ -120,6 +114,15 @@ enum url_outcome url_enter_page(struct url_parser *parser, struct bytes text, st
     ada_url parsed = ada_parse(text.data, text.size);
     if (ada_is_valid(parsed)) take_as_base(parser, parsed);
     return identify_and_free(parser, parsed, url);
+}
+
+enum url_outcome url_parse_typed(struct url_parser *parser, struct bytes text, struct url *url) {
+    /* What follows the first colon tells a scheme from a host with a port. */
+    size_t at = 0;
+    while (at < text.size && !strchr(":/?#[", text.data[at])) at++;
+    bool has_scheme =
+        at + 1 < text.size && text.data[at] == ':' && !isdigit((unsigned char)text.data[at + 1]);
+    return url_enter_page(parser, join(parser, bytes_of(has_scheme ? "" : "http://"), text), url);
 }
 
 static ada_url parse_with_base(struct url_parser *parser, struct bytes href) {
@@ -158,7 +161,7 @@ enum url_outcome url_resolve(struct url_parser *parser, struct bytes href, struc
     enum url_scope scope = url_scope_of(parser, href);
     if (scope == SCOPE_NOTHING) return url_parse(parser, href, url);
     if (scope == SCOPE_PAGE) return identify_and_free(parser, parse_with_base(parser, href), url);
-    return parse_joined(parser, url_base_part(parser, scope), href, url);
+    return url_parse(parser, join(parser, url_base_part(parser, scope), href), url);
 }
 
 void url_add_order_key(struct buffer *key, struct bytes url) {

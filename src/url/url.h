@@ -28,13 +28,13 @@ void url_parser_close(struct url_parser *parser);
 
 /* Parses an absolute URL. Any `url` lasts until the parser's next call. */
 MUST_USE enum url_outcome url_parse(struct url_parser *parser, struct bytes text, struct url *url);
-/* The same for what a person types, where "example.org" and "example.org/a" will do. */
-MUST_USE enum url_outcome url_parse_typed(struct url_parser *parser, struct bytes text,
-                                          struct url *url);
 
 /* Parses a page's URL, and makes it the base for url_resolve(). */
 MUST_USE enum url_outcome url_enter_page(struct url_parser *parser, struct bytes text,
                                          struct url *url);
+/* The same for what a person types, where "example.org" and "example.org/a" will do. */
+MUST_USE enum url_outcome url_parse_typed(struct url_parser *parser, struct bytes text,
+                                          struct url *url);
 /* Follows a <base href>. Like a browser, it ignores one that does not parse. */
 void url_rebase(struct url_parser *parser, struct bytes href);
 MUST_USE enum url_outcome url_resolve(struct url_parser *parser, struct bytes href,

@@ -1,0 +1,1 @@
+kith_library(inspect kith_forest)
