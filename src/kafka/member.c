@@ -29,6 +29,7 @@ struct member {
     int doorbell[2];
     /* The partitions of the last rebalance. */
     struct places changed;
+    bool rebalancing; /* `last` is a rebalance that still needs its answer */
     int64_t housekeeping_due_ms;
 };
 
@@ -78,6 +79,7 @@ static enum outcome take_partitions(struct member *member) {
     rd_kafka_topic_partition_list_t *list = kafka_partition_list(member->kafka, places, count);
     enum outcome outcome =
         check_object(member, rd_kafka_incremental_assign(member->consumer, list));
+    member->rebalancing = false;
     if (outcome == OUTCOME_OK && count)
         outcome = check(member, rd_kafka_pause_partitions(member->consumer, list), NULL);
     rd_kafka_topic_partition_list_destroy(list);
@@ -86,6 +88,7 @@ static enum outcome take_partitions(struct member *member) {
 
 static enum outcome on_rebalance(struct member *member, rd_kafka_event_t *event,
                                  struct delivery *delivery) {
+    member->rebalancing = true;
     if (rd_kafka_assignment_lost(member->consumer))
         return check(member, RD_KAFKA_RESP_ERR__ASSIGNMENT_LOST,
                      "the group has given our partitions to other instances");
@@ -190,6 +193,7 @@ static enum outcome release(struct client *client, const struct place *revoked, 
     rd_kafka_error_t *failure = rd_kafka_incremental_unassign(member->consumer, list);
     rd_kafka_topic_partition_list_destroy(list);
     member->last_handle = NULL;
+    member->rebalancing = false;
     return check_object(member, failure);
 }
 
@@ -324,38 +328,54 @@ struct client *member_open(struct deployment *deployment, const char *instance,
     return NULL;
 }
 
-/* A member with an instance id does not leave by closing, only by unsubscribing. */
-static void leave_group(struct member *member) {
-    rd_kafka_unsubscribe(member->consumer);
-    for (double deadline_s = clock_steady_s() + LEAVE_MS / 1e3; clock_steady_s() < deadline_s;) {
-        rd_kafka_event_t *event = rd_kafka_queue_poll(member->consumed, 10);
-        if (rd_kafka_event_type(event) == RD_KAFKA_EVENT_REBALANCE) {
-            bool assigned = rd_kafka_event_error(event) == RD_KAFKA_RESP_ERR__ASSIGN_PARTITIONS;
-            rd_kafka_error_destroy(
-                (assigned ? rd_kafka_incremental_assign : rd_kafka_incremental_unassign)(
-                    member->consumer, rd_kafka_event_topic_partition_list(event)));
-        }
+/* librdkafka cannot close while it waits for the answer to a rebalance. */
+static void go_along_with(struct member *member, rd_kafka_event_t *event) {
+    if (rd_kafka_event_type(event) != RD_KAFKA_EVENT_REBALANCE) return;
+    bool assigned = rd_kafka_event_error(event) == RD_KAFKA_RESP_ERR__ASSIGN_PARTITIONS;
+    rd_kafka_error_destroy((assigned ? rd_kafka_incremental_assign : rd_kafka_incremental_unassign)(
+        member->consumer, rd_kafka_event_topic_partition_list(event)));
+}
+
+static void go_along_until(struct member *member, rd_kafka_queue_t *queue,
+                           int (*done)(rd_kafka_t *consumer)) {
+    for (double deadline_s = clock_steady_s() + LEAVE_MS / 1e3;
+         !done(member->consumer) && clock_steady_s() < deadline_s;) {
+        rd_kafka_event_t *event = rd_kafka_queue_poll(queue, 5);
+        go_along_with(member, event);
         rd_kafka_event_destroy(event);
-        char *id = rd_kafka_memberid(member->consumer);
-        bool left = !id || !*id;
-        rd_kafka_mem_free(member->consumer, id);
-        if (left) break;
     }
+}
+
+static int has_left(rd_kafka_t *consumer) {
+    char *id = rd_kafka_memberid(consumer);
+    bool left = !id || !*id;
+    rd_kafka_mem_free(consumer, id);
+    return left;
+}
+
+static void close_consumer(struct member *member, bool leave) {
+    if (member->rebalancing) go_along_with(member, member->last);
+    rd_kafka_event_destroy(member->last);
+    /* A member with an instance id does not leave by closing, only by unsubscribing. */
+    if (leave && !rd_kafka_unsubscribe(member->consumer))
+        go_along_until(member, member->consumed, has_left);
+    rd_kafka_queue_t *closing = rd_kafka_queue_new(member->consumer);
+    rd_kafka_error_t *failure = rd_kafka_consumer_close_queue(member->consumer, closing);
+    if (!failure) go_along_until(member, closing, rd_kafka_consumer_closed);
+    rd_kafka_error_destroy(failure);
+    rd_kafka_queue_destroy(closing);
+    rd_kafka_queue_io_event_enable(member->consumed, -1, NULL, 0);
+    rd_kafka_queue_destroy(member->consumed);
+    rd_kafka_destroy_flags(member->consumer, RD_KAFKA_DESTROY_F_NO_CONSUMER_CLOSE);
 }
 
 void member_close(struct client *client, bool leave) {
     struct member *member = member_of(client);
-    rd_kafka_event_destroy(member->last);
     producer_close(&member->producer);
     rd_kafka_queue_io_event_enable(member->follower.queue, -1, NULL, 0);
     follower_close(&member->follower);
     rd_kafka_queue_destroy(member->purge_answers);
-    if (member->consumer) {
-        if (leave) leave_group(member);
-        rd_kafka_queue_io_event_enable(member->consumed, -1, NULL, 0);
-        rd_kafka_queue_destroy(member->consumed);
-        rd_kafka_destroy_flags(member->consumer, RD_KAFKA_DESTROY_F_NO_CONSUMER_CLOSE);
-    }
+    if (member->consumer) close_consumer(member, leave);
     close(member->doorbell[0]);
     close(member->doorbell[1]);
     VEC_FREE(&member->changed.all);
