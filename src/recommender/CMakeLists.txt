@@ -1,0 +1,1 @@
+kith_library(recommender kith_dataflow kith_events kith_gen)
