@@ -239,9 +239,11 @@ bool admin_delete(struct kafka *kafka, const struct remote_topics *topics, struc
     return request_close(&request, ok, "delete a topic", error);
 }
 
-bool admin_describe_group(struct kafka *kafka, struct group_facts *facts, struct error *error) {
+static bool describe_group(struct kafka *kafka, int timeout_ms, struct group_facts *facts,
+                           struct error *error) {
     const char *name = options_text(kafka->options, "prefix");
     struct request request = request_open(kafka, RD_KAFKA_ADMIN_OP_DESCRIBECONSUMERGROUPS);
+    rd_kafka_AdminOptions_set_request_timeout(request.options, timeout_ms, NULL, 0);
     rd_kafka_AdminOptions_set_include_authorized_operations(request.options, true);
     rd_kafka_DescribeConsumerGroups(kafka->reader, &name, 1, request.options, request.queue);
     bool ok = request_answered(&request, error);
@@ -261,6 +263,14 @@ bool admin_describe_group(struct kafka *kafka, struct group_facts *facts, struct
                                  !count || allows(allowed, count, RD_KAFKA_ACL_OPERATION_READ)};
     }
     return request_close(&request, ok, "look up the consumer group", error);
+}
+
+/* A new cluster has no coordinator until it is first asked for one, and librdkafka asks once. */
+bool admin_describe_group(struct kafka *kafka, struct group_facts *facts, struct error *error) {
+    for (int timeout_ms = 500;; timeout_ms *= 2) {
+        if (describe_group(kafka, timeout_ms, facts, error)) return true;
+        if (kafka->failure == OUTCOME_FATAL || 2 * timeout_ms > kafka->timeout_ms) return false;
+    }
 }
 
 rd_kafka_topic_partition_list_t *kafka_partition_list(const struct kafka *kafka,
