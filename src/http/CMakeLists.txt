@@ -1,2 +1,2 @@
-pkg_check_modules(microhttpd REQUIRED IMPORTED_TARGET libmicrohttpd)
-kith_library(http kith_system PkgConfig::microhttpd)
+pkg_check_modules(http REQUIRED IMPORTED_TARGET libcurl>=7.84 libmicrohttpd)
+kith_library(http kith_system PkgConfig::http)

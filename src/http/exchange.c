@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "base/ascii.h"
 #include "base/text.h"
 #include "http/watchdog.h"
 #include "system/clock.h"
@@ -127,12 +128,18 @@ static bool is_text(const char *text, size_t size) {
 }
 
 /* An id that was cut at a NUL would name somebody else. */
-static enum MHD_Result check_argument(void *request, enum MHD_ValueKind kind, const char *name,
+static enum MHD_Result check_argument(void *argument, enum MHD_ValueKind kind, const char *name,
                                       size_t name_size, const char *value, size_t value_size) {
     (void)kind;
-    if (is_text(name, name_size) && is_text(value, value_size)) return MHD_YES;
-    http_reply_error(request, MHD_HTTP_BAD_REQUEST, "arguments must be UTF-8, with no NUL");
-    return MHD_NO;
+    struct exchange *exchange = argument;
+    struct http_request *request = &exchange->request;
+    const char *takes = exchange->served->route.takes;
+    if (!is_text(name, name_size) || !is_text(value, value_size))
+        http_reply_error(request, MHD_HTTP_BAD_REQUEST, "arguments must be UTF-8, with no NUL");
+    else if (takes && name_size && !ascii_is_among(bytes_of(name), takes))
+        http_reply_error(request, MHD_HTTP_BAD_REQUEST, "there is no argument '%.60s' here%s%s",
+                         name, *takes ? "; it takes: " : "", takes);
+    return request->status ? MHD_NO : MHD_YES;
 }
 
 /* Answers 413 if the body is too large for its route. */
@@ -159,7 +166,7 @@ static void screen(const struct site *site, struct exchange *exchange, const cha
         http_reply_error(request, MHD_HTTP_METHOD_NOT_ALLOWED, "this path takes another method");
     else if (!length || body_fits(exchange, strtoull(length, NULL, 10)))
         MHD_get_connection_values_n(request->connection, MHD_GET_ARGUMENT_KIND, check_argument,
-                                    request);
+                                    exchange);
 }
 
 /* libmicrohttpd cannot answer in the middle of a body, so after a refusal the rest is dropped. */

@@ -22,6 +22,8 @@ struct http_route {
     /* Ends by calling one of the http_reply functions. */
     void (*handle)(void *argument, struct http_request *request);
     void *argument;
+    /* Optional: the query arguments that it takes, as "a b c". Any other is then refused. */
+    const char *takes;
     /* Answered without the token. Only for probes, which tell nothing of the data. */
     bool needs_no_token;
 };
