@@ -8,6 +8,7 @@
 struct store {
     rocksdb_t *db;
     enum store_mode mode;
+    bool write_failed;
     rocksdb_env_t *memory_env;
     rocksdb_readoptions_t *reading;
     rocksdb_writeoptions_t *writing;
@@ -98,7 +99,8 @@ static void flush(struct store *store) {
 }
 
 void store_close(struct store *store) {
-    if (!store) return;
+    /* Debian's RocksDB stops the process if its log is touched again after a failed write. */
+    if (!store || store->write_failed) return;
     if (store->db) {
         if (store->mode == STORE_WRITE || store->mode == STORE_DURABLE) flush(store);
         rocksdb_close(store->db);
@@ -196,6 +198,7 @@ bool store_write(struct store *store, struct store_batch *batch, struct error *e
     char *complaint = NULL;
     rocksdb_write(store->db, store->writing, batch->writes, &complaint);
     rocksdb_writebatch_clear(batch->writes);
+    store->write_failed |= complaint != NULL;
     return succeeded(complaint, error);
 }
 

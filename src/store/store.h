@@ -32,7 +32,7 @@ void store_batch_put(struct store_batch *batch, struct bytes head, struct bytes 
                      struct bytes value);
 void store_batch_delete_prefix(struct store_batch *batch, struct bytes prefix);
 void store_batch_close(struct store_batch *batch);
-/* All or nothing. Empties the batch. */
+/* All or nothing. Empties the batch. After a failure, close the store and end the process. */
 MUST_USE bool store_write(struct store *store, struct store_batch *batch, struct error *error);
 
 MUST_USE bool store_destroy(const char *folder, struct error *error);

@@ -1,6 +1,5 @@
 """Several instances, and state that moves between them."""
 
-import json
 import shutil
 
 from confluent_kafka import TopicPartition
@@ -114,8 +113,6 @@ def test_routed_records_are_purged_once_read(deployment):
     deployment.produce("crawl", workload.crawl(50))
     deployment.settle()
     instance.stop()
-    routed = [t["topic"] for t in json.loads(deployment.kith("status", "--json").stdout)["topics"]]
-    name = next(name for name in routed if "host" in name)
-    assert deployment.consume(name)
+    assert deployment.consume("forest-letters")
     deployment.start()
-    eventually(lambda: deployment.consume(name) == [])
+    eventually(lambda: deployment.consume("forest-letters") == [])

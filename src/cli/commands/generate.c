@@ -2,6 +2,7 @@
 
 #include "cli/command.h"
 #include "events/event.h"
+#include "synthetic/ratings.h"
 #include "synthetic/web.h"
 
 static bool print_event(void *argument, ProtobufCMessage *event) {
@@ -18,7 +19,8 @@ static enum exit_code run(const struct invocation *call) {
         return command_misused(call, "'%s' is neither web nor ratings", call->arguments[0]);
     struct buffer line = {0};
     struct error error;
-    bool generated = (web ? web_generate : web_generate)(call->options, print_event, &line, &error);
+    bool generated =
+        (web ? web_generate : ratings_generate)(call->options, print_event, &line, &error);
     buffer_free(&line);
     return generated ? EXIT_OK : command_misused(call, "%s", error.text);
 }
@@ -27,7 +29,7 @@ const struct command generate_command = {
     .name = "generate",
     .usage = "web [--links N]\nratings [--ratings N]",
     .summary = "Print a synthetic crawl or synthetic ratings, as JSON lines",
-    .options = OPTION_TABLES(stream_options, web_model_options),
+    .options = OPTION_TABLES(stream_options, web_model_options, rating_model_options),
     .arguments_min = 1,
     .arguments_max = 1,
     .run = run,
