@@ -111,6 +111,14 @@ struct tables *tables_open(const char *folder, enum store_mode mode, const struc
     return NULL;
 }
 
+struct tables *tables_freeze(struct tables *live) {
+    struct tables *frozen = NEW(struct tables);
+    frozen->state = (struct state){live->state.options, live->state.hash_seed,
+                                   live->state.partitions, .get = get_row, .scan = scan_rows};
+    frozen->store = store_freeze(live->store);
+    return frozen;
+}
+
 void tables_close(struct tables *tables) {
     if (!tables) return;
     store_batch_close(tables->batch);

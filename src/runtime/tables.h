@@ -23,6 +23,8 @@ struct tables {
 /* The options are borrowed. */
 struct tables *tables_open(const char *folder, enum store_mode mode, const struct options *options,
                            struct error *error);
+/* For any thread to read the tables as they stand now. Close it before `live`. */
+struct tables *tables_freeze(struct tables *live);
 void tables_close(struct tables *tables);
 
 /* Copies everything but the name of the instance, which no two directories may share. */

@@ -9,6 +9,7 @@ struct store {
     rocksdb_t *db;
     enum store_mode mode;
     bool write_failed;
+    const rocksdb_snapshot_t *moment; /* if frozen; the database is then borrowed */
     rocksdb_env_t *memory_env;
     rocksdb_readoptions_t *reading;
     rocksdb_writeoptions_t *writing;
@@ -89,6 +90,17 @@ struct store *store_open(const char *folder, enum store_mode mode, size_t memory
     return NULL;
 }
 
+struct store *store_freeze(struct store *live) {
+    struct store *frozen = NEW(struct store);
+    *frozen = (struct store){.db = live->db,
+                             .mode = STORE_READ,
+                             .moment = rocksdb_create_snapshot(live->db),
+                             .reading = rocksdb_readoptions_create(),
+                             .writing = rocksdb_writeoptions_create()};
+    rocksdb_readoptions_set_snapshot(frozen->reading, frozen->moment);
+    return frozen;
+}
+
 /* Spares the next opening a replay of the log. If it fails, the log still holds everything. */
 static void flush(struct store *store) {
     rocksdb_flushoptions_t *options = rocksdb_flushoptions_create();
@@ -101,7 +113,9 @@ static void flush(struct store *store) {
 void store_close(struct store *store) {
     /* Debian's RocksDB stops the process if its log is touched again after a failed write. */
     if (!store || store->write_failed) return;
-    if (store->db) {
+    if (store->moment) {
+        rocksdb_release_snapshot(store->db, store->moment);
+    } else if (store->db) {
         if (store->mode == STORE_WRITE || store->mode == STORE_DURABLE) flush(store);
         rocksdb_close(store->db);
     }
@@ -141,6 +155,7 @@ bool store_scan(struct store *store, struct bytes prefix,
     struct buffer end = prefix.size ? end_of_prefix(prefix) : (struct buffer){0};
     rocksdb_readoptions_t *bounded = rocksdb_readoptions_create();
     if (end.size) rocksdb_readoptions_set_iterate_upper_bound(bounded, end.data, end.size);
+    rocksdb_readoptions_set_snapshot(bounded, store->moment);
     rocksdb_iterator_t *cursor = rocksdb_create_iterator(store->db, bounded);
     for (rocksdb_iter_seek(cursor, prefix.data, prefix.size); rocksdb_iter_valid(cursor);
          rocksdb_iter_next(cursor)) {

@@ -16,6 +16,8 @@ enum store_mode {
 
 struct store *store_open(const char *folder, enum store_mode mode, size_t memory_bytes,
                          struct error *error);
+/* For reading the store as it stands now. Close it before `live`. */
+struct store *store_freeze(struct store *live);
 void store_close(struct store *store);
 
 /* value->data is NULL if the key is absent. */
