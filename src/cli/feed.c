@@ -1,12 +1,11 @@
 #include "cli/feed.h"
 
 #include <inttypes.h>
-#include <pthread.h>
-#include <time.h>
 
 #include "base/hash.h"
 #include "formats/reader.h"
 #include "system/log.h"
+#include "system/monitor.h"
 
 /* Batches start small, so that the operators have work early, and double from there. */
 enum { FIRST_BATCH_BYTES = 2 << 20 };
@@ -14,11 +13,11 @@ enum { FIRST_BATCH_BYTES = 2 << 20 };
 struct feed {
     struct feed_config config;
     pthread_t thread;
-    pthread_mutex_t lock;
-    pthread_cond_t filled, emptied;
-    /* The lock guards these two. */
+    struct monitor monitor;
+    /* The monitor guards these three. */
     struct feed_batch filling;
     size_t full_bytes;
+    bool hurried;
 
     struct feed_batch taken;
 
@@ -41,8 +40,8 @@ static bool add(struct feed *feed, struct feed_item item, const ProtobufCMessage
     if (feed->differs) return false;
 
     struct feed_batch *batch = &feed->filling;
-    pthread_mutex_lock(&feed->lock);
-    while (batch->bytes >= feed->full_bytes) pthread_cond_wait(&feed->emptied, &feed->lock);
+    monitor_enter(&feed->monitor);
+    while (batch->bytes >= feed->full_bytes) monitor_wait(&feed->monitor);
     item.value = arena_copy(&batch->arena, item.value);
     if (event) {
         tally_event(&batch->tally, event);
@@ -54,8 +53,8 @@ static bool add(struct feed *feed, struct feed_item item, const ProtobufCMessage
     VEC_PUSH(&batch->items, item);
     batch->bookmark = feed->read;
     batch->bytes += item.value.size + sizeof(struct record);
-    if (batch->bytes >= feed->full_bytes) pthread_cond_signal(&feed->filled);
-    pthread_mutex_unlock(&feed->lock);
+    if (batch->bytes >= feed->full_bytes) monitor_wake(&feed->monitor);
+    monitor_leave(&feed->monitor);
     return true;
 }
 
@@ -74,10 +73,10 @@ static void on_rejected(void *feed, struct bytes raw, const char *reason, uint64
 
 static void on_progress(void *argument, uint64_t done, uint64_t total) {
     struct feed *feed = argument;
-    pthread_mutex_lock(&feed->lock);
+    monitor_enter(&feed->monitor);
     feed->filling.done = done;
     feed->filling.total = total;
-    pthread_mutex_unlock(&feed->lock);
+    monitor_leave(&feed->monitor);
 }
 
 static void read_once(struct feed *feed) {
@@ -97,10 +96,10 @@ static void *read_file(void *argument) {
         feed->config.resume = (struct bookmark){0};
         read_once(feed);
     }
-    pthread_mutex_lock(&feed->lock);
+    monitor_enter(&feed->monitor);
     feed->filling.last = true;
-    pthread_cond_signal(&feed->filled);
-    pthread_mutex_unlock(&feed->lock);
+    monitor_wake(&feed->monitor);
+    monitor_leave(&feed->monitor);
     return NULL;
 }
 
@@ -110,35 +109,36 @@ struct feed *feed_open(struct feed_config config) {
     feed->full_bytes =
         config.batch_bytes < FIRST_BATCH_BYTES ? config.batch_bytes : FIRST_BATCH_BYTES;
     feed->filling.bookmark = config.resume;
-    pthread_mutex_init(&feed->lock, NULL);
-    pthread_cond_init(&feed->filled, NULL);
-    pthread_cond_init(&feed->emptied, NULL);
-    int failure = pthread_create(&feed->thread, NULL, read_file, feed);
-    INVARIANT(!failure);
+    monitor_init(&feed->monitor);
+    feed->thread = thread_start(read_file, feed);
     return feed;
 }
 
 const struct feed_batch *feed_take(struct feed *feed, int wait_ms) {
-    struct timespec deadline;
-    clock_gettime(CLOCK_REALTIME, &deadline);
-    long nanoseconds = deadline.tv_nsec + wait_ms * 1000000L;
-    deadline =
-        (struct timespec){deadline.tv_sec + nanoseconds / 1000000000, nanoseconds % 1000000000};
-
+    struct timespec deadline = monitor_deadline(wait_ms);
     struct feed_batch spare = feed->taken;
     arena_reset(&spare.arena);
-    pthread_mutex_lock(&feed->lock);
-    while (!feed->filling.last && feed->filling.bytes < feed->full_bytes &&
-           pthread_cond_timedwait(&feed->filled, &feed->lock, &deadline) == 0) {
+    monitor_enter(&feed->monitor);
+    while (!feed->filling.last && feed->filling.bytes < feed->full_bytes && !feed->hurried &&
+           monitor_wait_until(&feed->monitor, deadline)) {
     }
+    feed->hurried = false;
     feed->taken = feed->filling;
     feed->filling.arena = spare.arena;
     feed->filling.items = spare.items;
     feed->filling.items.count = feed->filling.bytes = 0;
     if (2 * feed->full_bytes <= feed->config.batch_bytes) feed->full_bytes *= 2;
-    pthread_cond_signal(&feed->emptied);
-    pthread_mutex_unlock(&feed->lock);
+    monitor_wake(&feed->monitor);
+    monitor_leave(&feed->monitor);
     return &feed->taken;
+}
+
+void feed_hurry(void *argument) {
+    struct feed *feed = argument;
+    monitor_enter(&feed->monitor);
+    feed->hurried = true;
+    monitor_wake(&feed->monitor);
+    monitor_leave(&feed->monitor);
 }
 
 static void free_batch(struct feed_batch *batch) {

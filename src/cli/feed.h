@@ -42,6 +42,8 @@ struct feed *feed_open(struct feed_config config);
 /* Waits until a batch is full, reading has ended, or the time is up. It lasts until the next call.
  */
 const struct feed_batch *feed_take(struct feed *feed, int wait_ms);
+/* From any thread: ends the present wait of feed_take(), or else the next. */
+void feed_hurry(void *argument);
 /* Logs the reader's notes, and fails if the reader did. Before the last batch, it abandons the
  * reader, which may be waiting on a pipe. */
 MUST_USE bool feed_close(struct feed *feed, struct error *error);

@@ -1,0 +1,28 @@
+/* Users' top lists, kept as the JSON that was sent, since computing one costs many times what
+ * serving it does.
+ *
+ * A list from the present model is exact. One from an earlier model is computed again, unless the
+ * model is still changing and lists already take their share of the time. Then it stands in, but
+ * never once an item in it is rated, hidden or erased, or the user has lost a rating. */
+#pragma once
+
+#include "api/models.h"
+#include "proto/recommendations.pb-c.h"
+
+/* A list that has been out of date for this long is never served. */
+enum { LIST_STALE_S_MAX = 30 };
+
+struct lists *lists_open(size_t bytes_max);
+void lists_close(struct lists *lists);
+
+struct list_query {
+    const struct model_lease *lease;
+    uint32_t user, size;
+    double now_s;
+};
+
+/* Appends the list to `out`, unless it should be computed. */
+MUST_USE bool lists_serve(struct lists *lists, const struct list_query *query, struct buffer *out);
+/* `cost_s` is how long it took to compute. */
+void lists_keep(struct lists *lists, const struct list_query *query, const Kith__Prediction *list,
+                struct bytes json, double cost_s);
