@@ -15,11 +15,20 @@ typedef int64_t double_masks VECTOR(4 * LANES);
 #define PICK(mask, yes, no)                                                                        \
     ((__typeof__(yes))(((mask) & (__typeof__(mask))(yes)) | (~(mask) & (__typeof__(mask))(no))))
 
+#define EACH_OF_4(f, first) f(first), f((first) + 1), f((first) + 2), f((first) + 3)
+#if LANES == 4
+#define EACH_LANE(f) EACH_OF_4(f, 0)
+#elif LANES == 8
+#define EACH_LANE(f) EACH_OF_4(f, 0), EACH_OF_4(f, 4)
+#else
+#define EACH_LANE(f) EACH_OF_4(f, 0), EACH_OF_4(f, 4), EACH_OF_4(f, 8), EACH_OF_4(f, 12)
+#endif
+
 /* Keeps 0/0 out of an arc that has no weight and leads to a root. */
 #define TINY 1e-30F
 
 /* Long sums are made in pieces, or the rounding errors of many equal terms would pile up. */
-enum { ROWS_PER_SUM = 64, ARCS_PER_SUM = 96, HALF = LANES / 2 };
+enum { ROWS_PER_SUM = 64, ARCS_PER_SUM = 192, HALF = LANES / 2 };
 
 enum layout { SPARSE, MATRIX, ONE_ROOT };
 
@@ -40,9 +49,7 @@ INLINE floats magnitude(floats values) {
 }
 
 INLINE float_masks lane_numbers(void) {
-    static const int32_t numbers[LANES_MAX] = {0, 1, 2,  3,  4,  5,  6,  7,
-                                               8, 9, 10, 11, 12, 13, 14, 15};
-    return *(const float_masks *)numbers;
+    return (float_masks){EACH_LANE(+)};
 }
 
 /* The sum of all lanes, in each lane. */
@@ -80,31 +87,43 @@ INLINE void add_arc(struct row_sums *sums, floats w, floats nonzero_w, floats ot
     sums->pull += t;
 }
 
-/* One arc at a time, for a root in each lane. */
+INLINE void add_lanes(struct row_sums *sums, const struct rows *rows, const floats *offsets,
+                      size_t start, size_t at, floats own, floats base, enum layout layout) {
+    floats w = splat(rows->rough_weights[at]);
+    if (layout == MATRIX) {
+        add_arc(sums, w, w + TINY, offsets[at - start], own, base);
+    } else {
+        __builtin_prefetch(&offsets[rows->neighbours[at + ROWS_PADDING]]);
+        add_arc(sums, w, w, offsets[rows->neighbours[at]], own, base);
+    }
+}
+
+/* One arc at a time, for a root in each lane. Arcs go to two sums in turn, because an addition takes
+ * longer to finish than an arc does to start. */
 INLINE struct row_sums sum_lanes(const struct rows *rows, const floats *offsets, uint32_t row,
                                  floats base, enum layout layout) {
     struct row_sums sums = {0};
-    size_t start = rows->starts[row], end = rows->starts[row + 1];
+    size_t start = rows->starts[row], end = rows->starts[row + 1], at = start;
     floats own = offsets[row];
-    for (size_t at = start; at < end;) {
-        struct row_sums piece = {.slack = sums.slack, .pull = sums.pull};
-        for (size_t stop = end - at < ARCS_PER_SUM ? end : at + ARCS_PER_SUM; at < stop; at++) {
-            floats w = splat(rows->rough_weights[at]);
-            if (layout == MATRIX) add_arc(&piece, w, w + TINY, offsets[at - start], own, base);
-            if (layout == SPARSE) add_arc(&piece, w, w, offsets[rows->neighbours[at]], own, base);
+    if ((end - at) % 2) add_lanes(&sums, rows, offsets, start, at++, own, base, layout);
+    while (at < end) {
+        struct row_sums even = {0}, odd = {0};
+        for (size_t stop = end - at < ARCS_PER_SUM ? end : at + ARCS_PER_SUM; at < stop; at += 2) {
+            add_lanes(&even, rows, offsets, start, at, own, base, layout);
+            add_lanes(&odd, rows, offsets, start, at + 1, own, base, layout);
         }
-        piece.gap += sums.gap;
-        piece.loss += sums.loss;
-        sums = piece;
+        sums.gap += even.gap + odd.gap;
+        sums.loss += even.loss + odd.loss;
+        sums.slack += even.slack + odd.slack;
+        sums.pull += even.pull + odd.pull;
     }
     return sums;
 }
 
+/* Plain loads, which beat the gather instructions. */
 INLINE floats gather(const float *values, const uint32_t *indices) {
-    floats gathered = {0};
-#pragma GCC unroll 16
-    for (size_t i = 0; i < LANES; i++) gathered[i] = values[indices[i]];
-    return gathered;
+#define VALUE(lane) values[indices[lane]]
+    return (floats){EACH_LANE(VALUE)};
 }
 
 /* An arc in each lane, for one root. The lanes are left to be added up. */

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-enum { DEGREE_CLASSES = 64 };
+enum { DEGREE_CLASSES = 512 };
 
 uint32_t *rows_new_index(const struct graph *graph) {
     uint32_t *row_of = memory_resize(NULL, graph->nodes.count, sizeof *row_of);

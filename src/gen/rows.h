@@ -5,8 +5,8 @@
 
 #define ROW_NONE UINT32_MAX
 
-/* A vector load may run this many entries past the last arc. */
-enum { ROWS_PADDING = 16 };
+/* A vector load or a prefetch may run this many entries past the last arc. */
+enum { ROWS_PADDING = 24 };
 
 /* A row's strength, with its arcs to leaves apart. */
 struct row_strength {

@@ -4,7 +4,7 @@
 enum { SWEEPS_ALONE_MAX = 500, SWEEPS_BEFORE_JUDGING = 40, SWEEPS_PER_TUNING = 4 };
 
 /* ω starts where any sparse graph gains from it, and rises while that promises more. */
-#define RELAXATION_FIRST 1.3F
+#define RELAXATION_FIRST 1.25F
 #define RELAXATION_STEP_MAX 0.2
 #define RELAXATION_MAX 1.9
 /* Under this strain, a lack of progress is blamed on rounding. */
@@ -113,14 +113,15 @@ static double recent_rate(const struct lane *lane, unsigned sweep, unsigned span
     return pow(lane->unrests[sweep] / lane->unrests[sweep - span], 1.0 / span);
 }
 
-/* Young's theory gives the best ω from the steady rate that a lower one achieves. */
+/* Young's theory gives the best ω from the steady rate that a lower one achieves. Early
+ * rates flatter, and too high an ω costs less than too low a one, so this aims a little above. */
 static void tune_relaxation(struct lane *lane, unsigned sweep, float *relaxation) {
     if (sweep < lane->tuned_at + SWEEPS_PER_TUNING || lane->best_strain < STRAIN_BLURRED) return;
     double omega = *relaxation, rate = recent_rate(lane, sweep, 2);
     bool steady = fabs(recent_rate(lane, sweep, 1) - rate) < (1 - rate) / 5;
     if (!steady || rate <= omega - 1) return;
     double jacobi_squared = (rate + omega - 1) * (rate + omega - 1) / (rate * omega * omega);
-    double best = 2 / (1 + sqrt(1 - jacobi_squared));
+    double best = 2 / (1 + 0.9 * sqrt(1 - jacobi_squared));
     *relaxation = (float)fmin(best, fmin(omega + RELAXATION_STEP_MAX, RELAXATION_MAX));
     lane->tuned_at = sweep;
 }
@@ -130,7 +131,7 @@ static enum lane_status judge(const struct sweeps *sweeps, struct lane *lane, do
     unsigned sweep = sweeps->count;
     if (!isfinite(lane->unrests[sweep])) return LANE_STALLED;
     /* The strain was seen during the sweep, which has lowered it since. */
-    if (strain <= 2 * lane->goal) return LANE_READY;
+    if (strain <= 3 * lane->goal) return LANE_READY;
     if (sweep == 1 || strain < 0.9 * lane->best_strain) {
         lane->best_strain = strain;
         lane->best_at = sweep;

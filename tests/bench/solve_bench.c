@@ -1,6 +1,6 @@
 /* Cold solves to a proven 1e-4, against the paper's iteration from E = 1, which is stopped as soon
- * as its true error is 1e-4. The engine's times include laying the graph out; the baseline's do
- * not.
+ * as its true error is 1e-4. Both sides first copy the graph into flat arrays, which is
+ * left out of both times except where a line says otherwise.
  *
  *     solve_bench [--ratings FILE] [--edges FILE]
  *
@@ -20,7 +20,7 @@
 
 #define TOLERANCE 1e-4
 
-enum { SAMPLE = 8, CIRCLE_SIZE = 300 };
+enum { SAMPLE = 12, CIRCLE_SIZE = 300 };
 
 static bool all_met = true;
 
@@ -49,17 +49,43 @@ static void check_bound(void *argument, size_t index, const struct solution *sol
     INVARIANT(solution->bound <= TOLERANCE);
 }
 
-/* Seconds for each root. */
-static double time_engine(const struct graph *graph, const uint32_t *roots, size_t count,
-                          size_t threads) {
-    struct workers *workers = pool_open(threads);
+/* Seconds for each root. A solver lays the graph out in its first run. */
+static double time_solver(struct solver *solver, const uint32_t *roots, size_t count) {
     double start = clock_steady_s();
-    struct solver *solver = solver_open(graph, kernel_available(0), workers);
     solver_run(solver, roots, count, TOLERANCE, check_bound, NULL);
+    return (clock_steady_s() - start) / (double)count;
+}
+
+static double time_all_roots(const struct graph *graph, struct workers *workers) {
+    uint32_t count = graph_node_count(graph), *roots = NEW_ARRAY(uint32_t, count);
+    for (uint32_t i = 0; i < count; i++) roots[i] = i;
+    struct solver *solver = solver_open(graph, kernel_available(0), workers);
+    double seconds = time_solver(solver, roots, count);
     solver_close(solver);
-    double seconds = clock_steady_s() - start;
-    pool_close(workers);
-    return seconds / (double)count;
+    free(roots);
+    return seconds;
+}
+
+static void divide(void *argument, size_t index, size_t worker) {
+    (void)argument, (void)index, (void)worker;
+    INVARIANT(kernel_available(0)->divide(1 << 26) > 0);
+}
+
+/* Work that shares nothing, to show how much of a second core there is to be had. */
+static double time_arithmetic(struct workers *workers) {
+    double start = clock_steady_s();
+    workers_for(workers, 200, divide, NULL);
+    return clock_steady_s() - start;
+}
+
+static void report_all_roots(const struct graph *graph, double baseline, double target) {
+    struct workers *two = pool_open(2);
+    double one_core = time_all_roots(graph, &workers_alone), two_cores = time_all_roots(graph, two);
+    print_ratio("all roots, with the copy", one_core, baseline / one_core, target);
+    print_ratio("two cores against one", two_cores, one_core / two_cores, target > 0 ? 1.8 : 0);
+    printf("  %-54s %7.2f times\n", "the same for bare arithmetic",
+           time_arithmetic(&workers_alone) / time_arithmetic(two));
+    pool_close(two);
 }
 
 /* The share of the root's circle that is among its truly closest. */
@@ -76,18 +102,20 @@ static double circle_recall(struct circle circle, const double *truth, uint32_t 
 
 static void report(const char *name, const struct graph *graph, double all_target,
                    double one_target) {
-    uint32_t count = graph_node_count(graph), *roots = NEW_ARRAY(uint32_t, count);
-    for (uint32_t i = 0; i < count; i++) roots[i] = i;
+    uint32_t count = graph_node_count(graph);
     struct jacobi jacobi = jacobi_open(graph);
     struct circle_finder *finder = circle_finder_open();
     struct random random = {1};
-    double baseline = 0, alone = 0, recall = 0;
+    double baseline = 0, alone = 0, with_copy = 0, recall = 0;
     size_t sweeps = 0, visits = 0;
     for (int i = 0; i < SAMPLE; i++) {
         uint32_t root = random_below(&random, count);
         struct solved truth = solve_root(graph, root, 1e-9);
         baseline += time_jacobi(&jacobi, root, truth.gens, &sweeps) / SAMPLE;
-        alone += time_engine(graph, &root, 1, 1) / SAMPLE;
+        struct solver *solver = solver_open(graph, kernel_available(0), &workers_alone);
+        with_copy += time_solver(solver, &root, 1) / SAMPLE;
+        alone += time_solver(solver, &root, 1) / SAMPLE;
+        solver_close(solver);
         recall += circle_recall(circle_find(finder, graph, root, CIRCLE_SIZE), truth.gens, count) /
                   SAMPLE;
         free(truth.gens);
@@ -96,11 +124,8 @@ static void report(const char *name, const struct graph *graph, double all_targe
     printf("  %-34s %9.3f ms a root, %zu sweeps\n", "the paper's iteration", baseline * 1e3,
            sweeps / SAMPLE);
     print_ratio("one root", alone, baseline / alone, one_target);
-    double one_core = time_engine(graph, roots, count, 1);
-    print_ratio("all roots", one_core, baseline / one_core, all_target);
-    double two_cores = time_engine(graph, roots, count, 2);
-    print_ratio("all roots, two cores against one", two_cores, one_core / two_cores,
-                all_target > 0 ? 1.8 : 0);
+    print_ratio("one root, with the copy", with_copy, baseline / with_copy, 0);
+    report_all_roots(graph, baseline, all_target);
     double start = clock_steady_s();
     for (uint32_t root = 0; root < count; root++)
         visits += circle_find(finder, graph, root, CIRCLE_SIZE).arc_visits;
@@ -108,7 +133,6 @@ static void report(const char *name, const struct graph *graph, double all_targe
            (clock_steady_s() - start) * 1e3 / count, visits / count, 100 * recall, CIRCLE_SIZE);
     circle_finder_close(finder);
     jacobi_close(&jacobi);
-    free(roots);
 }
 
 static void report_edges(const char *path) {
