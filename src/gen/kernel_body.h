@@ -98,8 +98,8 @@ INLINE void add_lanes(struct row_sums *sums, const struct rows *rows, const floa
     }
 }
 
-/* One arc at a time, for a root in each lane. Arcs go to two sums in turn, because an addition takes
- * longer to finish than an arc does to start. */
+/* One arc at a time, for a root in each lane. Arcs go to two sums in turn, because an addition
+ * takes longer to finish than an arc does to start. */
 INLINE struct row_sums sum_lanes(const struct rows *rows, const floats *offsets, uint32_t row,
                                  floats base, enum layout layout) {
     struct row_sums sums = {0};

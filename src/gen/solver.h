@@ -3,18 +3,7 @@
 
 #include "base/workers.h"
 #include "gen/kernel.h"
-
-/* The closeness that each node in the root's part of the graph feels towards the root. */
-struct solution {
-    uint32_t root;
-    size_t count;
-    const uint32_t *nodes; /* in no particular order, and with the root among them */
-    const double *gens;
-    /* Every value's relative error is at most this. It is above the tolerance, and may be infinite,
-     * if that could not be met. */
-    double bound;
-    size_t arc_visits;
-};
+#include "gen/solution.h"
 
 /* Called on any worker, and several at once. `index` is the root's place among those asked for.
  * The solution lasts until it returns. */

@@ -1,1 +1,1 @@
-kith_library(hosts kith_dataflow)
+kith_library(hosts kith_dataflow kith_gen kith_url)

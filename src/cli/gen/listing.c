@@ -2,7 +2,6 @@
 
 #include <math.h>
 
-#include "base/sort.h"
 #include "base/text.h"
 
 /* Up to here, a number's digits are exact in a double. */
@@ -39,41 +38,10 @@ struct bytes listing_name(const struct listing *listing, uint32_t node) {
     return bytes_at(listing->names.data + start, listing->name_starts[node + 1] - start);
 }
 
-/* Positive doubles sort as their bits do. */
-static uint64_t sort_key(double gen) {
-    uint64_t bits;
-    memcpy(&bits, &gen, sizeof bits);
-    return bits;
-}
-
-/* For a short list, most entries can be dropped without being sorted. */
-static void keep_smallest(keyed_list *list, size_t count) {
-    enum { SAMPLE_FACTOR = 16 };
-    if (count == 0 || list->count / SAMPLE_FACTOR < 2 * count) return;
-    keyed_list sample = {0};
-    for (size_t i = 0; i < list->count; i += SAMPLE_FACTOR) VEC_PUSH(&sample, list->items[i]);
-    keyed_sort(&sample);
-    uint64_t limit = sample.items[count - 1].key;
-    size_t kept = 0;
-    VEC_EACH (item, list)
-        if (item->key <= limit) list->items[kept++] = *item;
-    list->count = kept;
-    VEC_FREE(&sample);
-}
-
 listing_entries listing_select(const struct listing *listing, const struct solution *solution) {
     const struct listing_config *config = &listing->config;
-    keyed_list order = {0};
-    for (size_t i = 0; i < solution->count; i++) {
-        uint32_t node = solution->nodes[i];
-        if ((config->wanted && !config->wanted[node]) ||
-            (config->closest && node == solution->root))
-            continue;
-        VEC_PUSH(&order, (struct keyed){sort_key(solution->gens[i]), i});
-    }
-    keep_smallest(&order, config->closest);
-    keyed_sort(&order);
-    if (config->closest && order.count > config->closest) order.count = config->closest;
+    keyed_list order =
+        solution_order(solution, config->wanted, config->closest > 0, config->closest);
     listing_entries entries = {0};
     VEC_RESERVE(&entries, order.count);
     VEC_EACH (item, &order)

@@ -1,0 +1,62 @@
+/* The rows of the host graph and of the seeds, in memory. Zeroed but for `state`, it is empty.
+ *
+ * Taking in a row costs a few look-ups, and changes neither `graph` nor any GEN. The pair of hosts
+ * only joins a list, once however often it changes, for when there is time. */
+#pragma once
+
+#include "dataflow/state.h"
+#include "gen/graph.h"
+#include "hosts/topics.h"
+
+#define HOST_NONE UINT32_MAX
+
+struct graph_host {
+    char *name;
+    uint64_t hash;
+    bool crawled;
+    int64_t first_time_ms;
+    uint64_t first_position;
+};
+
+/* Two nodes whose links have changed, or one node twice if it has become or ceased to be crawled.
+ */
+struct host_pair {
+    uint32_t a, b;
+};
+
+typedef VEC(struct host_pair) host_pairs;
+typedef VEC(uint32_t) host_list;
+
+struct host_graph {
+    struct state *state;
+    struct graph graph;
+    VEC(struct graph_host) hosts; /* by node; a host keeps its node until the graph is freed */
+    host_pairs pending;
+
+    struct map node_by_hash, links_by_pair;
+    struct map seed_flags; /* by node */
+    size_t name_bytes;
+    /* Counts whatever may change the choice of seeds. */
+    uint64_t seeds_version;
+    /* A host that is crawled no later than this one may displace a default seed. */
+    struct graph_host last_default;
+    struct arena arena;
+};
+
+/* Takes in a row of host_graph_table or seed_table, or its tombstone. */
+void host_graph_apply(struct host_graph *hosts, const struct topic *table, struct bytes key,
+                      struct bytes value);
+
+/* The node of a canonical host, which is added if it is new. */
+uint32_t host_graph_node(struct host_graph *hosts, const char *name);
+
+/* Brings a pair that was taken off `pending` up to date in `graph`. Gives the edge's weights. */
+void host_graph_update(struct host_graph *hosts, struct host_pair pair, double *old_weight,
+                       double *weight);
+
+/* Those that are configured or were added by an event. If there are none, the first `defaults`
+ * hosts crawled, leaving out any that an event deleted. Free the list. */
+host_list host_graph_seeds(struct host_graph *hosts, size_t defaults);
+
+size_t host_graph_memory_bytes(const struct host_graph *hosts);
+void host_graph_free(struct host_graph *hosts);

@@ -1,0 +1,108 @@
+#include "hosts/view.h"
+
+#include "hosts/table.h"
+
+/* Each is a few milliseconds of work. */
+enum { SLICE_PAIRS = 10000, SLICE_ARC_VISITS = 200000 };
+
+static void *view_open(struct state *state) {
+    struct host_view *view = NEW(struct host_view);
+    view->hosts.state = state;
+    return view;
+}
+
+static void view_apply(void *view, const struct topic *table, uint32_t partition, struct bytes key,
+                       struct bytes value) {
+    (void)partition;
+    host_graph_apply(&((struct host_view *)view)->hosts, table, key, value);
+}
+
+static size_t view_memory_bytes(const void *argument) {
+    const struct host_view *view = argument;
+    size_t bytes = host_graph_memory_bytes(&view->hosts);
+    VEC_EACH (watch, &view->watches) bytes += standing_memory_bytes((*watch)->standing);
+    return bytes;
+}
+
+static void view_close(void *argument) {
+    struct host_view *view = argument;
+    host_graph_free(&view->hosts);
+    VEC_FREE(&view->watches);
+    VEC_FREE(&view->applying);
+    free(view);
+}
+
+const struct view_type host_view_type = {
+    .tables = TOPICS(&host_graph_table, &seed_table),
+    .open = view_open,
+    .apply = view_apply,
+    .memory_bytes = view_memory_bytes,
+    .close = view_close,
+};
+
+static void start_round(struct host_view *view) {
+    VEC_EACH (pair, &view->hosts.pending) VEC_PUSH(&view->applying, *pair);
+    VEC_FREE(&view->hosts.pending);
+}
+
+struct watch *host_view_watch(struct host_view *view, uint32_t seed, double tolerance) {
+    struct watch *watch = NEW(struct watch);
+    watch->standing = standing_open(&view->hosts.graph, seed, tolerance);
+    VEC_PUSH(&view->watches, watch);
+    /* While nothing was watched, the graph may have fallen far behind. */
+    start_round(view);
+    return watch;
+}
+
+void host_view_unwatch(struct host_view *view, struct watch *watch) {
+    size_t at = 0;
+    while (view->watches.items[at] != watch) at++;
+    view->watches.items[at] = view->watches.items[--view->watches.count];
+    standing_close(watch->standing);
+    VEC_FREE(&watch->doubted);
+    free(watch);
+}
+
+static size_t watch_backlog(const struct watch *watch) {
+    return !standing_settled(watch->standing) + standing_changed_count(watch->standing) +
+           watch->doubted.count;
+}
+
+size_t host_view_backlog(const struct host_view *view, const struct watch *watch) {
+    return view->hosts.pending.count + view->applying.count + watch_backlog(watch);
+}
+
+static void apply_pair(struct host_view *view, struct host_pair pair) {
+    if (pair.a == pair.b) {
+        VEC_EACH (watch, &view->watches) VEC_PUSH(&(*watch)->doubted, pair.a);
+        return;
+    }
+    double old_weight, weight;
+    host_graph_update(&view->hosts, pair, &old_weight, &weight);
+    VEC_EACH (watch, &view->watches)
+        standing_edge_changed((*watch)->standing, pair.a, pair.b, old_weight, weight);
+}
+
+static void work_on_watch(void *view, size_t index, size_t worker) {
+    (void)worker;
+    standing_work(((struct host_view *)view)->watches.items[index]->standing, SLICE_ARC_VISITS);
+}
+
+void host_view_work(struct host_view *view, struct workers *workers) {
+    size_t backlog = view->applying.count;
+    VEC_EACH (watch, &view->watches) backlog += watch_backlog(*watch);
+    if (backlog == 0) start_round(view);
+    for (size_t done = 0; done < SLICE_PAIRS && view->applying.count > 0; done++)
+        apply_pair(view, view->applying.items[--view->applying.count]);
+    if (view->applying.count > 0) return;
+    VEC_FREE(&view->applying);
+    workers_for(workers, view->watches.count, work_on_watch, view);
+}
+
+bool host_view_take_news(const struct host_view *view, struct watch *watch, uint32_t *node) {
+    if (view->applying.count > 0 || !standing_settled(watch->standing)) return false;
+    if (standing_take_changed(watch->standing, node)) return true;
+    if (watch->doubted.count == 0) return false;
+    *node = watch->doubted.items[--watch->doubted.count];
+    return true;
+}

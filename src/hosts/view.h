@@ -1,0 +1,33 @@
+/* The host graph with a standing root for each seed that this instance owns.
+ *
+ * Work goes in rounds: apply the changes that are pending, settle every seed, and let the owners
+ * take the news. Changes that come meanwhile wait for the next round, so results get out however
+ * fast the crawl is. */
+#pragma once
+
+#include "dataflow/operator.h"
+#include "gen/standing.h"
+#include "hosts/graph.h"
+
+struct watch {
+    struct standing *standing;
+    host_list doubted; /* hosts to look at again, besides those whose GENs have changed */
+};
+
+struct host_view {
+    struct host_graph hosts;
+    VEC(struct watch *) watches;
+    host_pairs applying;
+};
+
+extern const struct view_type host_view_type;
+
+struct watch *host_view_watch(struct host_view *view, uint32_t seed, double tolerance);
+void host_view_unwatch(struct host_view *view, struct watch *watch);
+
+/* What is left until this watch has caught up and its news is taken. */
+size_t host_view_backlog(const struct host_view *view, const struct watch *watch);
+/* A slice of work for all watches. */
+void host_view_work(struct host_view *view, struct workers *workers);
+/* Takes a host whose GEN or state may have changed. There is none until the watch has settled. */
+bool host_view_take_news(const struct host_view *view, struct watch *watch, uint32_t *node);
