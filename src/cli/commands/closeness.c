@@ -148,8 +148,9 @@ static void print_ranking(const struct options *options, const Kith__ClosenessRa
             printf("%s\t%s\t%.12g\n", ranking->seed, ranking->frontier[i]->host,
                    ranking->frontier[i]->gen);
     } else {
-        printf("%sSeed %s reaches %" PRIu64 " hosts, %" PRIu64 " of them uncrawled\n",
-               first ? "" : "\n", ranking->seed, ranking->reachable, ranking->uncrawled);
+        printf("%sSeed %s reaches %" PRIu64 " host%s, with %" PRIu64 " uncrawled\n",
+               first ? "" : "\n", ranking->seed, ranking->reachable,
+               ranking->reachable == 1 ? "" : "s", ranking->uncrawled);
         print_list("closest", ranking->closest, ranking->n_closest);
         print_list("frontier", ranking->frontier, ranking->n_frontier);
     }
