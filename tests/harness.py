@@ -38,3 +38,9 @@ def real_data(name):
     if "KITH_DATA" not in os.environ:
         pytest.skip(f"KITH_DATA does not name the folder with {name}")
     return Path(os.environ["KITH_DATA"]) / name
+
+
+def can_mount():
+    """Whether a process may mount a small disk for itself."""
+    command = ["unshare", "-rm", "mount", "-t", "tmpfs", "none", "/tmp"]
+    return subprocess.run(command, capture_output=True).returncode == 0

@@ -4,17 +4,8 @@ import random
 
 import locality
 
-COUNTERS = ("pages", "links", "static_links", "both_crawled", "bidirectional")
-
-
-def counters(record):
-    return {name: record[name] for name in COUNTERS}
-
-
-def expected_counters(events):
-    return counters(
-        locality.count([event for event in events if "url" in event or "source" in event])
-    )
+counters = locality.counted
+expected_counters = locality.count
 
 
 def crawl(count, seed=1, start=1_700_000_000):

@@ -2,8 +2,11 @@
 
 #include <errno.h>
 #include <rocksdb/c.h>
+#include <sys/statvfs.h>
 
 #include "base/buffer.h"
+
+enum { LOG_LEVEL_HEADER = 5, FREE_BYTES_TO_OPEN = 1 << 20 };
 
 struct store {
     rocksdb_t *db;
@@ -15,11 +18,12 @@ struct store {
     rocksdb_writeoptions_t *writing;
 };
 
+static const char disk_full[] = "the disk is full; make room, and run again";
+
 static bool succeeded(char *complaint, struct error *error) {
     if (!complaint) return true;
     if (strstr(complaint, strerror(ENOSPC)))
-        error_set(error, "the state directory's disk is full; make room, and run again (%s)",
-                  complaint);
+        error_set(error, "%s (%s)", disk_full, complaint);
     else
         error_set(error, "RocksDB: %s", complaint);
     rocksdb_free(complaint);
@@ -42,8 +46,9 @@ static rocksdb_options_t *make_options(size_t memory_bytes) {
     rocksdb_options_set_level_compaction_dynamic_level_bytes(options, true);
     rocksdb_options_set_compression(options, rocksdb_lz4_compression);
     rocksdb_options_set_bottommost_compression(options, rocksdb_zstd_compression);
-    rocksdb_options_set_keep_log_file_num(options, 2);
-    rocksdb_options_set_max_log_file_size(options, 8 << 20);
+    /* Debian's RocksDB aborts when it logs to a full disk, so it logs only while it opens. */
+    rocksdb_options_set_info_log_level(options, LOG_LEVEL_HEADER);
+    rocksdb_options_set_keep_log_file_num(options, 1);
     rocksdb_options_set_max_file_opening_threads(options, 1);
     rocksdb_cache_destroy(cache);
     rocksdb_block_based_options_destroy(tables);
@@ -61,8 +66,15 @@ static rocksdb_t *open_for_reading(rocksdb_options_t *options, const char *folde
     return NULL;
 }
 
+static bool has_room(const char *folder, struct error *error) {
+    struct statvfs disk;
+    return statvfs(folder, &disk) != 0 || disk.f_bavail * disk.f_frsize >= FREE_BYTES_TO_OPEN ||
+           FAIL(error, "%s", disk_full);
+}
+
 struct store *store_open(const char *folder, enum store_mode mode, size_t memory_bytes,
                          struct error *error) {
+    if ((mode == STORE_WRITE || mode == STORE_DURABLE) && !has_room(folder, error)) return NULL;
     struct store *store = NEW(struct store);
     store->mode = mode;
     store->reading = rocksdb_readoptions_create();
@@ -111,7 +123,7 @@ static void flush(struct store *store) {
 }
 
 void store_close(struct store *store) {
-    /* Debian's RocksDB stops the process if its log is touched again after a failed write. */
+    /* Debian's RocksDB aborts if its write-ahead log is touched again after a failed write. */
     if (!store || store->write_failed) return;
     if (store->moment) {
         rocksdb_release_snapshot(store->db, store->moment);

@@ -5,6 +5,10 @@ import pytest
 from broker import Broker, Deployment, compile_schemas
 
 
+def pytest_addoption(parser):
+    parser.addoption("--faults", type=int, help="for test_faults.py; by default one of each kind")
+
+
 @pytest.fixture(scope="session")
 def broker(tmp_path_factory):
     folder = tmp_path_factory.mktemp("kafka")

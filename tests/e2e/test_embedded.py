@@ -10,7 +10,7 @@ import pytest
 
 import workload
 from broker import eventually
-from harness import KITH, kith, kith_json, write_events
+from harness import KITH, can_mount, kith, kith_json, write_events
 from workload import counters, expected_counters
 
 
@@ -129,18 +129,24 @@ def test_a_missing_file_or_a_dry_run_stores_nothing(state, tmp_path):
 
 
 def test_a_full_disk_is_named_and_the_run_resumes(tmp_path):
-    if subprocess.run(["unshare", "-rm", "true"]).returncode:
+    if not can_mount():
         pytest.skip("this system allows no private mounts")
-    events = workload.crawl(20000)
+    events = workload.crawl(5000)
+    events += [{"url": f"https://a.org/{hash((n,))}", "time": 1} for n in range(60000)]
     path, disk = write_events(tmp_path / "crawl.jsonl", events), tmp_path / "disk"
     disk.mkdir()
-    script = """mount -t tmpfs -o size=300k none "$1" && ! "$0" run --state "$1" "$2" &&
-        mount -o remount,size=200m "$1" && "$0" run --state "$1" "$2" && "$0" locality --json --state "$1" """
-    done = subprocess.run(
-        ["unshare", "-rm", "sh", "-c", script, KITH, disk, path], capture_output=True, text=True
-    )
-    assert "disk is full" in done.stderr
-    assert counters(json.loads(done.stdout)) == expected_counters(events)
+    script = """
+        mount -t tmpfs -o size=1200k none "$1"
+        "$0" run --state "$1" "$2"; echo $?
+        "$0" run --state "$1" "$2"; echo $?
+        mount -o remount,size=200m "$1"
+        "$0" run --state "$1" "$2" && "$0" locality --json --state "$1"
+    """
+    command = ["unshare", "-rm", "sh", "-c", script, KITH, disk, path]
+    done = subprocess.run(command, capture_output=True, text=True)
+    while_writing, while_opening, answer = done.stdout.splitlines()
+    assert (while_writing, while_opening, done.stderr.count("disk is full")) == ("1", "1", 2)
+    assert counters(json.loads(answer)) == expected_counters(events)
 
 
 def test_a_long_run_shows_its_progress_on_a_terminal(state):
