@@ -75,7 +75,8 @@ static inline bool ascii_take(struct bytes *text, char c) {
 
 /* Takes off and returns what comes before the separator, or all. The separator is dropped. */
 static inline struct bytes ascii_take_until(struct bytes *text, char separator) {
-    const char *found = text->size ? memchr(text->data, separator, text->size) : NULL;
+    if (!text->size) return *text;
+    const char *found = memchr(text->data, separator, text->size);
     struct bytes taken = {text->data, found ? (size_t)(found - text->data) : text->size};
     *text = bytes_after(*text, taken.size + (found != NULL));
     return taken;

@@ -28,7 +28,7 @@ enum json_layout json_file_detect(struct bytes sample) {
             if (!rest.size) return JSON_UNDECIDED;
             if (opens_object(rest) || ascii_is(ascii_trim(rest), "]")) return JSON_DOCUMENT;
         } else if (opens_object(line)) {
-            if (ascii_ends_with(line, "}")) return JSON_LINES;
+            if (ascii_ends_with(line, "}") || ascii_ends_with(line, "},")) return JSON_LINES;
             /* Only the next line tells an object that goes on from one that is broken. */
             sample = ascii_trim_start(sample);
             if (!sample.size) return JSON_UNDECIDED;
@@ -123,6 +123,9 @@ void json_file_read(struct reading *reading, struct stream *stream, enum json_la
         read_document(reading, stream);
         return;
     }
-    for (struct bytes line; !reading->stopped && stream_line(stream, &line);)
-        if (ascii_trim_start(line).size) read_object(reading, line, stream->line.number);
+    for (struct bytes line; !reading->stopped && stream_line(stream, &line);) {
+        if (line.size <= RECORD_BYTES_MAX) line = ascii_trim(line);
+        if (ascii_ends_with(line, "},")) line.size--; /* as lines cut from an array end */
+        if (line.size) read_object(reading, line, stream->line.number);
+    }
 }

@@ -71,7 +71,7 @@ bool row_names_movie(const struct row *row) {
 }
 
 bool type_is_hyperlink(struct bytes type) {
-    return ascii_is_among(type, "hyperlink href ahref");
+    return ascii_is_among(ascii_trim(type), "hyperlink href ahref");
 }
 
 /* Settles the kind of table by the columns that it has, and forgets those that it does not use. */
@@ -138,6 +138,7 @@ static bool layout_of_header(struct survey *survey, struct layout *layout) {
                    arena, &fields);
     *layout = (struct layout){.delimiter = survey->delimiter,
                               .width = row->count,
+.usual_width = row->count,
                               .header_line = row->line,
                               .first_line = survey->stream.line.number + 1};
     for (unsigned field = 0; field < FIELD_COUNT; field++)
@@ -162,7 +163,14 @@ static bool row_fits(const struct row *row, const struct layout *layout, bool by
         return by_option ? title.size && !ascii_is(title, "title")
                          : is_number(cell_of(row, layout, FIELD_ITEM)) && ends_with_year(title);
     }
-    return cell_of(row, layout, FIELD_USER).size && is_number(cell_of(row, layout, FIELD_RATING));
+    bool has_item = layout->kind == TABLE_NETFLIX || cell_of(row, layout, FIELD_ITEM).size;
+    return has_item && cell_of(row, layout, FIELD_USER).size &&
+           is_number(cell_of(row, layout, FIELD_RATING));
+}
+
+static bool row_is_data(const struct row *row) {
+    return (row->count > 2 && is_number(row->cells[2])) ||
+           (row->count > 1 && fetch_url_is_http(row->cells[0]) && fetch_url_is_http(row->cells[1]));
 }
 
 /* A header counts if the data follows it and does not precede it. Spaces come last, as a title
@@ -170,9 +178,15 @@ static bool row_fits(const struct row *row, const struct layout *layout, bool by
 static bool find_header(struct survey *survey, struct layout *layout) {
     for (size_t i = 0; i < COUNT_OF(delimiters); i++) {
         if (!delimiter_is_allowed(survey->reading->options, delimiters[i])) continue;
+        size_t data_width = 0;
         survey_restart(survey, delimiters[i]);
         while (survey_next(survey, HEADER_LINES_MAX)) {
-            if (!layout_of_header(survey, layout)) continue;
+            const struct row *row = &survey->row;
+            if (!layout_of_header(survey, layout)) {
+                if (row_is_data(row)) data_width = row->count;
+                continue;
+            }
+            if (row->count == data_width) break;
             if (delimiters[i] != DELIMITER_SPACES || !survey_next(survey, UINT64_MAX) ||
                 row_fits(&survey->row, layout, true))
                 return true;
@@ -226,6 +240,8 @@ static struct fit best_fit(struct survey *survey, const char *columns) {
         INVARIANT(layout_of_names(columns ? columns : usual[kind], &layout, &unused));
         for (size_t i = 0; i < COUNT_OF(delimiters); i++) {
             if (!delimiter_is_allowed(survey->reading->options, delimiters[i])) continue;
+            /* Spaces would close up an empty cell between tabs, and so seem to fit better. */
+            if (delimiters[i] == DELIMITER_SPACES && best.fitting && best.fitting * 2 >= best.rows) continue;
             struct fit fit = measure_fit(survey, layout, delimiters[i], columns);
             /* Prose and logs have a number as their third word now and then. */
             bool chance = !columns && fit.fitting * 2 < fit.rows &&
@@ -244,7 +260,7 @@ static bool find_netflix(struct survey *survey, struct layout *layout) {
     layout->column_of[FIELD_ITEM] = NO_COLUMN;
     layout->kind = TABLE_NETFLIX;
     layout->delimiter = ',';
-    layout->width = 3;
+    layout->width = layout->usual_width = 3;
     while (survey_next(survey, JUDGED_LINES_MAX))
         if (row_fits(&survey->row, layout, false)) return true;
     return false;
@@ -278,6 +294,7 @@ static enum layout_verdict find_unheaded(struct survey *survey, struct layout *l
                   fit.usual_width);
         return LAYOUT_AMBIGUOUS;
     }
+    layout->usual_width = fit.usual_width;
     if (fit.usual_width > layout->width) layout->width = fit.usual_width;
     return LAYOUT_FOUND;
 }

@@ -39,10 +39,13 @@ const struct option_spec reader_options[] = {
 
 /* Among the files of a folder or an archive, one that kith cannot use is only noted. */
 static void pass_over(struct reading *reading, const char *reason) {
-    if (reading->member)
-        reading_note(reading, "not read: %s", reason);
-    else
+    if (!reading->member) {
         reading_refuse(reading, "%s", reason);
+        return;
+    }
+    reading_note(reading, "not read: %s", reason);
+    if (!*reading->first_trouble.text)
+        error_set(&reading->first_trouble, "%s: %s", reading->member, reason);
 }
 
 static struct bytes whole_lines(struct bytes text) {

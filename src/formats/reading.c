@@ -76,7 +76,7 @@ void reading_reject(struct reading *reading, struct bytes raw, uint64_t line, co
     struct error reason;
     FORMAT_MESSAGE(reason, reading, format);
     if (!reading->rejections++)
-        error_set(&reading->first_rejection, "record %" PRIu64 ": %s", line, reason.text);
+        error_set(&reading->first_trouble, "line %" PRIu64 ": %s", line, reason.text);
     reading->sink->rejected(reading->sink->argument, raw, reason.text, line);
     arena_reset(&reading->arena);
     if (reading->origin.expansion_max &&
@@ -150,7 +150,7 @@ bool reading_close(struct reading *reading, struct error *error) {
 
     if (reading->origin.failed) return FAIL(error, "%s", reading->origin.error.text);
     if (reading->events) return true;
-    if (reading->rejections)
-        return FAIL(error, "it holds nothing usable; %s", reading->first_rejection.text);
+    if (*reading->first_trouble.text)
+        return FAIL(error, "it holds nothing usable; %s", reading->first_trouble.text);
     return FAIL(error, "it holds nothing usable: no pages, links or ratings");
 }

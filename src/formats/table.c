@@ -13,13 +13,14 @@ struct table {
     struct json values[FIELD_COUNT];
     enum field used[FIELD_COUNT];
     size_t used_count;
+    double highest_rating;
     struct buffer header, movie;
 };
 
 static void describe(struct reading *reading, const struct layout *layout) {
     static const char *const kinds[] = {"ratings", "links", "item titles", "Netflix Prize ratings"};
     struct buffer columns = {0};
-    for (size_t column = 0; column < layout->width; column++) {
+    for (size_t column = 0; column < layout->usual_width; column++) {
         enum field field = 0;
         while (field < FIELD_COUNT && layout->column_of[field] != column) field++;
         if (column) buffer_add_char(&columns, ',');
@@ -48,6 +49,20 @@ static void skip_type(struct reading *reading, struct bytes type) {
     reading_skip(reading, what.text);
 }
 
+/* Where ids are numbers, a spreadsheet's row of sums would pass for a rating far off the scale. */
+static bool is_sum(struct table *table) {
+    double rating;
+    if (!table->fields.of[FIELD_RATING] ||
+        !number_parse(table->values[FIELD_RATING].text, true, &rating) ||
+        rating <= table->highest_rating)
+        return false;
+    struct bytes label = table->row.cells[0];
+    if (ascii_is_among(label, "total totals total: sum") || ascii_is(label, "grand total"))
+        return table->highest_rating > 0;
+    table->highest_rating = rating;
+    return false;
+}
+
 static void read_cells(struct table *table) {
     const struct row *row = &table->row;
     const struct layout *layout = table->layout;
@@ -58,6 +73,10 @@ static void read_cells(struct table *table) {
     }
     if (table->fields.of[FIELD_TYPE] && !type_is_hyperlink(table->values[FIELD_TYPE].text)) {
         skip_type(table->reading, table->values[FIELD_TYPE].text);
+        return;
+    }
+    if (is_sum(table)) {
+        reading_reject(table->reading, row->raw, row->line, "the row is a sum, not a rating");
         return;
     }
     reading_fields(table->reading, &table->fields,
@@ -81,6 +100,10 @@ static void read_row(struct table *table) {
         reading_reject(table->reading, row->raw, row->line,
                        "the row has %zu columns, not %zu; a value with a delimiter needs quotes",
                        row->count, layout->width);
+    } else if (layout->delimiter == DELIMITER_SPACES && row->count < layout->usual_width) {
+        reading_reject(table->reading, row->raw, row->line,
+                       "the row has %zu columns, not %zu, and spaces do not show which is missing",
+                       row->count, layout->usual_width);
     } else if (bytes_equal(row->raw, buffer_bytes(&table->header))) {
         reading_skip(table->reading, "repeats of the header");
     } else {
