@@ -138,7 +138,7 @@ static bool layout_of_header(struct survey *survey, struct layout *layout) {
                    arena, &fields);
     *layout = (struct layout){.delimiter = survey->delimiter,
                               .width = row->count,
-.usual_width = row->count,
+                              .usual_width = row->count,
                               .header_line = row->line,
                               .first_line = survey->stream.line.number + 1};
     for (unsigned field = 0; field < FIELD_COUNT; field++)
@@ -241,7 +241,8 @@ static struct fit best_fit(struct survey *survey, const char *columns) {
         for (size_t i = 0; i < COUNT_OF(delimiters); i++) {
             if (!delimiter_is_allowed(survey->reading->options, delimiters[i])) continue;
             /* Spaces would close up an empty cell between tabs, and so seem to fit better. */
-            if (delimiters[i] == DELIMITER_SPACES && best.fitting && best.fitting * 2 >= best.rows) continue;
+            if (delimiters[i] == DELIMITER_SPACES && best.fitting && best.fitting * 2 >= best.rows)
+                continue;
             struct fit fit = measure_fit(survey, layout, delimiters[i], columns);
             /* Prose and logs have a number as their third word now and then. */
             bool chance = !columns && fit.fitting * 2 < fit.rows &&

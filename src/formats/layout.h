@@ -12,7 +12,7 @@ struct layout {
     enum table_kind kind;
     char delimiter;
     size_t column_of[FIELD_COUNT];
-    size_t width;         /* a row with more cells has lost its quotes */
+    size_t width; /* a row with more cells has lost its quotes */
     size_t usual_width;
     uint64_t header_line; /* 0 if there is none */
     uint64_t first_line;  /* what lies above is no data */

@@ -16,6 +16,8 @@
 
 enum { SAMPLE_BYTES = 64 << 10, MAGIC_BYTES = 16, ARCHIVE_DEPTH_MAX = 2 };
 
+#define NEEDS_BASE_URL "it holds HTML; say with --base-url where that is served"
+
 static bool check_time(const char *text, struct error *error) {
     int64_t time_ms;
     if (time_parse(bytes_of(text), TIME_AUTO, &time_ms, error) != TIME_READ) return false;
@@ -103,7 +105,7 @@ static void read_bundle(struct reading *reading, struct bundle *bundle, int dept
     struct stream member;
     while (!reading->stopped && (reading->member = bundle_next(bundle, &member))) {
         const char *name = reading->member;
-        if (strcmp(name, "[Content_Types].xml") == 0 || strcmp(name, "mimetype") == 0) {
+        if (ascii_is_among(bytes_of(name), "[content_types].xml mimetype")) {
             reading->member = outer;
             pass_over(reading, "it is a spreadsheet or a document; save it as CSV");
             break;
@@ -116,8 +118,7 @@ static void read_bundle(struct reading *reading, struct bundle *bundle, int dept
 
 static void read_html(struct reading *reading, struct stream *stream, const char *name) {
     if (!options_given(reading->options, "base-url")) {
-        pass_over(reading, "it is HTML; say with --base-url where its folder is served");
-        reading->wants_base_url = true;
+        pass_over(reading, NEEDS_BASE_URL);
         return;
     }
     site_read_page(reading, stream, name, ++reading->pages);
@@ -157,6 +158,10 @@ static void read_folder(struct reading *reading, const char *path) {
     struct error error;
     if (!folder_list(path, &folder, &error)) reading_refuse(reading, "%s", error.text);
     reading->origin.total_bytes = folder.total_bytes;
+    /* Without its URL, a site's scripts and samples would be tried as data. */
+    VEC_EACH (file, &folder.paths)
+        if (site_has_page_named(*file) && !options_given(reading->options, "base-url"))
+            reading_refuse(reading, NEEDS_BASE_URL);
     for (size_t i = 0; i < folder.paths.count && !reading->stopped; i++) {
         const char *name = reading->member = folder.paths.items[i] + folder.prefix_bytes;
         read_file(reading, folder.paths.items[i], name);
@@ -180,8 +185,6 @@ bool read_events(const char *path, const struct options *options, const struct e
         read_file(&reading, path, strcmp(path, "-") == 0 ? "" : basename(path));
     if (reading.pages)
         reading_note(&reading, "read as HTML under %s", options_text(options, "base-url"));
-    if (reading.wants_base_url && !reading.events)
-        reading_refuse(&reading, "it holds HTML; say with --base-url where that is served");
     return reading_close(&reading, error);
 }
 

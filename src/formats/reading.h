@@ -25,7 +25,6 @@ struct reading {
     struct event_rules rules;
 
     bool stopped; /* by the sink, or by a refusal */
-    bool wants_base_url;
     uint64_t events, rejections, pages, note_count;
     struct error first_trouble; /* to explain a reading that gives no events */
     VEC(struct tally) skipped;
