@@ -24,6 +24,7 @@ static void survey_restart(struct survey *survey, char delimiter) {
     stream_close(&survey->stream);
     stream_open_memory(&survey->stream, &survey->origin, survey->sample);
     survey->delimiter = delimiter;
+    survey->row.searched_line = 0;
 }
 
 /* The next row that is not empty, up to a last line. */

@@ -197,7 +197,7 @@ int64_t reader_default_time_ms(const char *path, const struct options *options, 
     /* A file counts as a folder of one. A pipe has no files, and a wrong clock no say. */
     struct folder folder = {0};
     if (strcmp(path, "-") != 0 && folder_list(path, &folder, &error) && folder.paths.count &&
-        folder.newest_ms <= now_ms + TIME_AHEAD_MS_MAX)
+        folder.newest_ms <= clock_wall_ms() + TIME_AHEAD_MS_MAX)
         time_ms = folder.newest_ms;
     folder_free(&folder);
     return time_ms;

@@ -17,6 +17,7 @@ struct reading {
     struct buffer *notes;
     struct origin origin;
     const char *member; /* the file being read within an archive or a folder, or NULL */
+    bool in_warc;
 
     struct arena arena; /* for one record; each of the calls below that takes `raw` ends it */
     struct json_parser *parser;

@@ -79,6 +79,7 @@ static size_t count_quotes(struct bytes text) {
 /* Takes in lines until the quotes pair up, and gives them back if that makes no row. */
 static bool split_lines(struct stream *stream, char delimiter, struct arena *arena, struct row *row,
                         struct bytes open) {
+    if (row->line < row->searched_line) return false; /* or lines would be searched over and over */
     struct line_mark first_line = stream->line;
     size_t first_size = row->raw.size, quotes = count_quotes(open);
     for (int lines = 1; quotes % 2 && lines < QUOTED_LINES_MAX; lines++) {
@@ -88,6 +89,7 @@ static bool split_lines(struct stream *stream, char delimiter, struct arena *are
     }
     if (quotes % 2 == 0 && row->raw.size <= RECORD_BYTES_MAX && split(row, delimiter, arena, &open))
         return true;
+    row->searched_line = stream->line.number;
     stream->line = first_line;
     row->raw.size = first_size;
     return false;

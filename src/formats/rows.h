@@ -14,6 +14,8 @@ struct row {
     uint64_t line;
     const char *fault; /* why it has no cells, or NULL */
     size_t count;      /* without the empty cells at its end */
+    /* The last line searched in vain for a closing quote. Zero it for a new stream. */
+    uint64_t searched_line;
     struct bytes cells[ROW_CELLS_MAX];
 };
 

@@ -247,7 +247,7 @@ static bool take_block(struct warc *warc) {
 void warc_read(struct reading *reading, struct stream *stream) {
     struct warc warc = {.reading = reading, .stream = stream};
     reading_note(reading, "read as WARC");
-    bool framed = true;
+    bool framed = reading->in_warc = true;
     for (struct bytes line; !reading->stopped && find_record(&warc, &line, !framed);) {
         warc.record = (struct warc_record){.number = warc.record.number + 1};
         bool whole = take_head(&warc, line);
@@ -257,6 +257,7 @@ void warc_read(struct reading *reading, struct stream *stream) {
         else if (!whole || !take_block(&warc))
             reading_refuse(reading, "it is cut short in record %" PRIu64, warc.record.number);
     }
+    reading->in_warc = false;
     buffer_free(&warc.head);
     buffer_free(&warc.body);
     map_free(&warc.packed_by_digest);

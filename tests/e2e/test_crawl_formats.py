@@ -3,6 +3,7 @@
 import base64
 import gzip
 import json
+import os
 import random
 import zlib
 
@@ -57,7 +58,7 @@ MARKUP = (
     "<a href=N>|<A\nHREF = 'N'>|<area href=\"N\"/>|<a/href=N/>|<a x='>' href=N href=no>|<a href>|"
     "<a href='N?a&amp;b&copy=1&copy &notit;&#x2F;&#128&#0;&colon;&eacute;&AMP&x;'>|<base href=N>|"
     "<a href=\"N|<a =href=N>|<abbr href=N>|</a href=N>|</p x='>'>|<!--|-->|--!>|<!-->|<!--->|<!|<?|"
-    "</|<|>|-|'|\"| |\0|é|<script>|</script>|</SCRIPT |<scripts>|<style>|</style>|<title/>|</title>|"
+    "</|<|>|-|'|\"| |x\0|é|<script>|</script>|</SCRIPT |<scripts>|<style>|</style>|<title/>|</title>|"
     "<textarea>|</textarea>|<iframe>|</iframe>|<noscript>|<noframes>|</noframes>|<xmp>|</xmp>|<p>|"
     "<![CDATA[|]]>|<svg><title/><![CDATA[><a href=no>]]><a href=N></a></svg>"
 ).split("|")
@@ -114,6 +115,14 @@ def test_character_sets_and_body_encodings(deployment, tmp_path):
     assert links == {f"http://a.org/{n}": [case[0]] for n, case in enumerate(cases)}
 
 
+def test_sent_rows_without_a_time_take_the_files(deployment, tmp_path):
+    path = tmp_path / "links.tsv"
+    path.write_text("https://a.org/\thttps://b.org/\n")
+    os.utime(path, (2000, 2000))
+    deployment.kith("send", path)
+    assert [event["time"] for event in deployment.tail("crawl")] == [2000]
+
+
 def test_a_folder_of_html_needs_no_crawler(tmp_path):
     site = tmp_path / "site"
     (site / "docs").mkdir(parents=True)
@@ -141,7 +150,8 @@ def test_topics_take_confluents_framing_scrapy_mapped_json_and_tombstones(deploy
     # The first message of a schema and the later ones are framed differently.
     page = events.CrawlEvent(url="https://a.org/", outlinks=events.Outlinks(links=["x/"]))
     deployment.produce("crawl", [serialized("crawl", page)])
-    deployment.produce("seeds", [serialized("seeds", events.SeedEvent(seed="a.org"))])
+    rating = events.RatingEvent(user="u", item="i", rating=4)
+    deployment.produce("ratings", [serialized("ratings", rating)])
     scraped = {
         "response_url": "https://a.org/x/",
         "status_code": 200,
@@ -152,6 +162,7 @@ def test_topics_take_confluents_framing_scrapy_mapped_json_and_tombstones(deploy
     deployment.produce("crawl", [scraped, json.dumps(mapped, indent=1)])
     deployment.settle()
     locality = kith_json("locality", "--state", instance.state)
+    assert [(e["user"], e["rating"]) for e in deployment.tail("ratings")] == [("u", 4)]
     assert locality["pages"] == 3
     assert [locality["links"][name] for name in ("down", "up", "external")] == [1, 1, 1]
 

@@ -163,9 +163,9 @@ def expanding(start, filler, gibibytes=50):
 BOMBS = {
     "one line": lambda: expanding(b"1,2,3\n", b"x"),
     "empty lines": lambda: expanding(b"1,2,3\n", b"\n"),
-    "bad rows": lambda: expanding(b"1,2,3\n", b"x\n"),
+    "bad rows": lambda: expanding(b"1,2,3\n" * 200, b"x\n"),
     "open quotes": lambda: expanding(b"1,2,3\n", b'a","b\n'),
-    "good rows": lambda: expanding(b"", b"1,2,3\n"),
+    "good rows": lambda: expanding(b"", b"user-1234567,item-1234567,3\n"),
     "one object": lambda: expanding(b'[{"url":', b"["),
     "one record": lambda: expanding(b"WARC/1.0\r\nContent-Length: 99999999999\r\n\r\n", b"\0"),
     "zip": lambda: zipped({".hidden": bytes(100 << 20), "r.csv": b"1,2,3\n"}),
