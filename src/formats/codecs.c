@@ -19,7 +19,10 @@ struct flow {
 };
 
 union engine {
-    struct inflate_state inflate;
+    struct {
+        struct inflate_state inflate;
+        struct isal_gzip_header gzip_header;
+    };
     ZSTD_DStream *zstd;
     lzma_stream xz;
     bz_stream bzip2;
@@ -37,6 +40,7 @@ struct codec {
 static void inflate_begin(union engine *engine, uint32_t wrapping) {
     isal_inflate_init(&engine->inflate);
     engine->inflate.crc_flag = wrapping;
+    engine->gzip_header = (struct isal_gzip_header){0};
 }
 
 static enum step inflate_step(union engine *engine, struct flow *flow) {
@@ -45,10 +49,13 @@ static enum step inflate_step(union engine *engine, struct flow *flow) {
     state->avail_in = (uint32_t)flow->in_size;
     state->next_out = (uint8_t *)flow->out;
     state->avail_out = (uint32_t)flow->out_size;
-    int result = isal_inflate(state);
+    /* Left to itself, isal_inflate() loses its place in a header that comes in pieces. */
+    bool in_header = state->crc_flag == ISAL_GZIP && !state->wrapper_flag;
+    int result = in_header ? isal_read_gzip_header(state, &engine->gzip_header) : ISAL_DECOMP_OK;
+    if (result == ISAL_DECOMP_OK) result = isal_inflate(state);
     flow->in_size = state->avail_in;
     flow->out_size = state->avail_out;
-    if (result != ISAL_DECOMP_OK) return STEP_DAMAGED;
+    if (result != ISAL_DECOMP_OK && result != ISAL_END_INPUT) return STEP_DAMAGED;
     return state->block_state == ISAL_BLOCK_FINISH ? STEP_ENDED : STEP_GOES_ON;
 }
 
@@ -169,8 +176,6 @@ static bool begin_part(struct stream *stream, struct inflation *self) {
     while ((in = stream_peek(stream->inner, 1)).size && !in.data[0] && stream->pulled_bytes)
         stream_skip(stream->inner, 1);
     if (!in.size) return false;
-    /* ISA-L 2.30 misreads a gzip header that comes in pieces. */
-    if (self->codec == &gzip_codec) stream_peek_ready(stream->inner, 4 << 10);
     self->codec->begin(&self->engine, self->codec->variant);
     self->phase = IN_PART;
     return true;

@@ -76,7 +76,8 @@ void reading_reject(struct reading *reading, struct bytes raw, uint64_t line, co
     struct error reason;
     FORMAT_MESSAGE(reason, reading, format);
     if (!reading->rejections++)
-        error_set(&reading->first_trouble, "%s %" PRIu64 ": %s", reading->in_warc ? "record" : "line", line, reason.text);
+        error_set(&reading->first_trouble, "%s %" PRIu64 ": %s",
+                  reading->in_warc ? "record" : "line", line, reason.text);
     reading->sink->rejected(reading->sink->argument, raw, reason.text, line);
     arena_reset(&reading->arena);
     if (reading->origin.expansion_max &&

@@ -150,8 +150,8 @@ def test_topics_take_confluents_framing_scrapy_mapped_json_and_tombstones(deploy
     # The first message of a schema and the later ones are framed differently.
     page = events.CrawlEvent(url="https://a.org/", outlinks=events.Outlinks(links=["x/"]))
     deployment.produce("crawl", [serialized("crawl", page)])
-    rating = events.RatingEvent(user="u", item="i", rating=4)
-    deployment.produce("ratings", [serialized("ratings", rating)])
+    request = events.Request(id="framed", user="u", items=["i"])
+    deployment.produce("requests", [serialized("requests", request)])
     scraped = {
         "response_url": "https://a.org/x/",
         "status_code": 200,
@@ -162,7 +162,7 @@ def test_topics_take_confluents_framing_scrapy_mapped_json_and_tombstones(deploy
     deployment.produce("crawl", [scraped, json.dumps(mapped, indent=1)])
     deployment.settle()
     locality = kith_json("locality", "--state", instance.state)
-    assert [(e["user"], e["rating"]) for e in deployment.tail("ratings")] == [("u", 4)]
+    assert [answer["id"] for answer in deployment.tail("predictions")] == ["framed"]
     assert locality["pages"] == 3
     assert [locality["links"][name] for name in ("down", "up", "external")] == [1, 1, 1]
 

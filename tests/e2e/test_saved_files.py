@@ -8,7 +8,6 @@ import random
 import re
 import resource
 import subprocess
-import time
 import zlib
 
 import pytest
@@ -129,17 +128,12 @@ def test_a_live_pipe_gives_each_record_as_it_comes(lines, compressed, tmp_path):
     assert run.returncode == 0
 
 
-def test_a_gzip_header_may_come_in_pieces(tmp_path):
-    path = tmp_path / "a-long-name-for-the-header.csv.gz"
-    with gzip.open(path, "wb") as file:
-        file.write(b"1,2,3\n")
-    command = [KITH, "run", "--dry-run", "--scale", "1:5", "-"]
-    with subprocess.Popen(command, stdin=subprocess.PIPE) as run:
-        packed = path.read_bytes() * 2
-        for start in range(0, len(packed), 13):
-            os.write(run.stdin.fileno(), packed[start : start + 13])
-            time.sleep(0.03)
-    assert run.returncode == 0
+def test_a_gzip_member_may_be_split_between_reads_at_any_byte(tmp_path):
+    plain = gzip.compress(b"1,2,3\n")
+    member = plain[:3] + b"\x0c" + plain[4:10] + b"\4\0xy\0\0" + b"name\0" + plain[10:]
+    assert len(member) % 2 == 1  # so that reads of 128 KiB end at each of its bytes in turn
+    report = dry_run(tmp_path / "members.gz", member * (1 << 17))
+    assert count(report, "ratings") == 1 << 17
 
 
 def test_untimed_rows_take_the_time_option_or_else_the_files_time(tmp_path):
