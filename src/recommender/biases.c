@@ -5,7 +5,8 @@
 void biases_add_node(struct biases *biases, enum axis axis) {
     VEC_PUSH(&biases->values[axis], 0);
     VEC_PUSH(&biases->drafts[axis], 0);
-    VEC_PUSH(&biases->inverse_lengths[axis], 1 / sqrtf(LENGTH_PRIOR));
+    VEC_PUSH(&biases->inverse_lengths[axis],
+             1 / sqrtf(axis == USERS ? USER_LENGTH_PRIOR : ITEM_LENGTH_PRIOR));
 }
 
 float bias_of_cells(struct cells cells, float mean, const float *other_biases) {
@@ -24,11 +25,11 @@ static void measure_item(struct biases *biases, const struct matrix *matrix, uin
         squares += residual * residual;
     }
     biases->inverse_lengths[ITEMS].items[item] =
-        (float)(1 / sqrt(squares / (spread * spread) + LENGTH_PRIOR));
+        (float)(1 / sqrt(squares / (spread * spread) + ITEM_LENGTH_PRIOR));
 }
 
 static void measure_user(struct biases *biases, uint32_t user, uint32_t ratings) {
-    biases->inverse_lengths[USERS].items[user] = ratings ? 1 / sqrtf((float)ratings) : 0;
+    biases->inverse_lengths[USERS].items[user] = 1 / sqrtf((float)ratings + USER_LENGTH_PRIOR);
 }
 
 void biases_pass(struct biases *biases, const struct matrix *matrix, int pass, uint32_t node) {

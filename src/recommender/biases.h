@@ -4,18 +4,14 @@
 #pragma once
 
 #include "recommender/matrix.h"
-
-/* A bias is a mean that also counts this many imagined ratings with no bias. */
-#define BIAS_PRIOR 3.0F
-/* An item's length is that of its residuals, in spreads, with this much added to its square. */
-#define LENGTH_PRIOR 7.0F
+#include "recommender/parameters.h"
 
 /* Items and users take turns, and the last pass measures the items' lengths. */
-enum { BIAS_ROUNDS = 3, BIAS_PASSES = 2 * BIAS_ROUNDS + 1 };
+enum { BIAS_PASSES = 2 * BIAS_ROUNDS + 1 };
 
 struct biases {
-    /* `drafts` hold the early passes, so that `values` are usable at all times. A user's length is
-     * the root of the number of ratings. */
+    /* `drafts` hold the early passes, so that `values` are usable at all times. A user's squared
+     * length is the number of ratings, and an item's is the sum of its squared residuals. */
     VEC(float) values[2], drafts[2], inverse_lengths[2];
 };
 

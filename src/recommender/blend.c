@@ -4,12 +4,13 @@
 
 /* Fitted to validation splits of four public data sets; docs/recommender.md says which. */
 static const double timeless_start[TERMS] = {
-    [TERM_CONSTANT] = -0.05, [TERM_USER_BIAS] = -0.06, [TERM_ITEM_BIAS] = -0.1, [TERM_ITEMS] = 1.3,
-    [TERM_CIRCLE] = 0.8,     [TERM_SLOPE] = 0.5,       [TERM_AFFINITY] = 0.1,
+    [TERM_CONSTANT] = -0.02, [TERM_USER_BIAS] = -0.02, [TERM_ITEM_BIAS] = -0.05,
+    [TERM_ITEMS] = 1.2,      [TERM_CIRCLE] = 0.5,      [TERM_SLOPE] = 0.5,
 };
 static const double timed_start[TERMS] = {
-    [TERM_CONSTANT] = -0.05, [TERM_USER_BIAS] = -0.06, [TERM_ITEM_BIAS] = -0.1, [TERM_ITEMS] = 1.3,
-    [TERM_CIRCLE] = 0.8,     [TERM_SLOPE] = 0.5,       [TERM_AFFINITY] = 0.1,   [TERM_MOMENT] = 0.4,
+    [TERM_CONSTANT] = -0.02, [TERM_USER_BIAS] = -0.06, [TERM_ITEM_BIAS] = -0.1,
+    [TERM_ITEMS] = 1,        [TERM_CIRCLE] = 0.45,     [TERM_SLOPE] = 0.4,
+    [TERM_MOMENT] = 0.35,    [TERM_SESSION] = 0.35,
 };
 
 /* The start counts as this many ratings. */

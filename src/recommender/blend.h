@@ -12,13 +12,9 @@ enum term {
     TERM_CONSTANT,
     TERM_USER_BIAS,
     TERM_ITEM_BIAS,
-    TERM_ITEMS,    /* the user's residuals on similar items */
-    TERM_CIRCLE,   /* the circle's residuals on the item */
-    TERM_SLOPE,    /* the item's bias, times how much more than others the user follows biases */
-    TERM_AFFINITY, /* how much likelier the circle is to have rated the item than anyone else is */
-    TERM_X1,
-    TERM_X2,
-    TERM_X3,
+    TERM_ITEMS,  /* the user's residuals on similar items */
+    TERM_CIRCLE, /* the circle's residuals on the item */
+    TERM_SLOPE,  /* the item's bias, times how much more than others the user follows biases */
     /* The rest are known only for a rating that has a time. */
     TERM_MOMENT,  /* the user's last few residuals */
     TERM_SESSION, /* those of about the last day */

@@ -1,10 +1,5 @@
 #include "recommender/forecast.h"
 
-/* The weight of an imagined neighbour with no residual. */
-#define ITEMS_PRIOR 0.1F
-#define CIRCLE_PRIOR 0.03
-#define AFFINITY_PRIOR 0.01
-
 /* Above this many raters, it is quicker to search each member's ratings. */
 enum { RATERS_WALKED_MAX = 20 * CIRCLE_SIZE, RECENT_FACTS = 32 };
 
@@ -103,17 +98,11 @@ static struct forecast gather_terms(const struct taste *taste, uint32_t item) {
     struct item_evidence items = forecast_item_evidence(taste, item);
     terms[TERM_ITEMS] = items.residual;
     terms[TERM_SLOPE] = taste->slope * terms[TERM_ITEM_BIAS];
-    terms[TERM_X1] = items.residual * items.rated / (items.rated + 0.3F);
-    terms[TERM_X2] = logf((items.rated + 0.03F) / (items.total * 0.1F + 0.03F));
-    terms[TERM_X3] = terms[TERM_USER_BIAS] * terms[TERM_ITEM_BIAS];
     forecast.similar_items = items.count;
     if (taste->company.members.count) {
         struct circle_evidence circle = ask_circle(taste, item);
         double residuals = circle.sum - circle.weight * (taste->mean + item_bias);
-        double usual = (double)raters / matrix->sides[USERS].active;
         terms[TERM_CIRCLE] = (float)(residuals / (circle.weight + CIRCLE_PRIOR) / taste->spread);
-        terms[TERM_AFFINITY] =
-            logf((float)((circle.weight + AFFINITY_PRIOR) / (usual + AFFINITY_PRIOR)));
         forecast.circle_ratings = circle.count;
     }
     if (forecast.circle_ratings || forecast.similar_items)

@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "recommender/parameters.h"
+
 #define FIXED_ONE 0x1p30
 
 enum { CELL_BYTES = sizeof(uint32_t) + sizeof(float), ID_BYTES_TYPICAL = 80 };
@@ -156,8 +158,8 @@ float matrix_mean(const struct matrix *matrix) {
 float matrix_spread(const struct matrix *matrix) {
     double mean = matrix_mean(matrix), count = (double)matrix->count;
     double deviations = (double)matrix->squares / FIXED_ONE - count * mean * mean;
-    /* One imagined rating, a quarter of the scale off, keeps it above zero. */
-    return (float)sqrt(((deviations > 0 ? deviations : 0) + 0.0625) / (count + 1));
+    return (float)sqrt(((deviations > 0 ? deviations : 0) + SPREAD_PRIOR * SPREAD_PRIOR) /
+                       (count + 1));
 }
 
 double matrix_node_mean(const struct matrix *matrix, enum axis axis, uint32_t node) {

@@ -5,18 +5,6 @@
 #include "recommender/forecast.h"
 
 #define VOTE_STEPS 0x1p30F
-static float P(int k, float d) {
-    static float v[16];
-    static bool s[16];
-    if (!s[k]) {
-        char n[3] = {'P', (char)('A' + k)};
-        v[k] = getenv(n) ? (float)atof(getenv(n)) : d;
-        s[k] = true;
-    }
-    return v[k];
-}
-
-enum { SHORTLIST_MIN = 60, SHORTLIST_PER_ITEM = 3, FAVOURITES_MIN = 10 };
 
 static void bar_unwanted(struct taste *taste, const struct wish *wish) {
     map_clear(&taste->barred);
@@ -29,10 +17,9 @@ static void bar_unwanted(struct taste *taste, const struct wish *wish) {
             map_put(&taste->barred, fact_item(history_fact(history, place)));
 }
 
-/* Choosing an item at all says something, a higher rating more, and a like most. */
 static void count_votes(struct taste *taste) {
     const struct matrix *matrix = &taste->model->matrix;
-    float like_at = matrix->like_at, pa = P(0, 0.2F), pb = P(1, 0.6F), pc = P(2, 0.35F);
+    float like_at = matrix->like_at;
     int32_t votes[SAMPLE_SIZE];
     accumulator_start(&taste->totals, matrix_size(matrix, ITEMS));
     VEC_EACH (member, &taste->company.members) {
@@ -40,8 +27,9 @@ static void count_votes(struct taste *taste) {
         struct cells rated = cells_sample(matrix_cells(matrix, USERS, member->user));
         float steps = member->weight * VOTE_STEPS;
         for (size_t k = 0; k < rated.count; k++) {
-            float like = (float)(rated.values[k] >= like_at);
-            votes[k] = (int32_t)(steps * (pa + pb * rated.values[k] + pc * like));
+            float like = rated.values[k] >= like_at ? VOTE_FOR_LIKE : 0;
+            votes[k] =
+                (int32_t)(steps * (VOTE_FOR_CHOICE + VOTE_FOR_RATING * rated.values[k] + like));
         }
         accumulator_add(&taste->totals, rated, votes);
     }
@@ -83,10 +71,10 @@ static float score(const struct taste *taste, struct scored voted) {
     float users = (float)matrix->sides[USERS].active, liked = (float)item->likes / users;
     if (taste->rated.count == 0) return liked;
     struct item_evidence similar = forecast_item_evidence(taste, voted.node);
-    float familiarity = (similar.rated + P(3, 0.03F)) / (similar.total + P(4, 0.1F));
-    return (voted.score / VOTE_STEPS + P(5, 0.05F) * liked) *
-           expf(P(6, 0.45F) * logf(familiarity) + P(7, 0.75F) * similar.residual -
-                P(8, 0.12F) * logf((float)item->count / users));
+    float familiarity = (similar.rated + FAMILIAR_PRIOR) / (similar.total + UNFAMILIAR_PRIOR);
+    float votes = voted.score / VOTE_STEPS + CROWD_VOTES / (float)taste->rated.count * liked;
+    return votes * expf(FAMILIARITY_POWER * logf(familiarity) + RESIDUAL_GAIN * similar.residual -
+                        POPULARITY_POWER * logf((float)item->count / users));
 }
 
 const struct scored *ranking_top(struct taste *taste, const struct wish *wish, size_t *count) {

@@ -54,8 +54,9 @@ void similarity_row(const struct matrix *matrix, const struct biases *biases, en
     accumulator_collect(totals, biases->inverse_lengths[axis].items, best);
     best_sort(best);
 
-    float factor = axis == USERS ? 1 / (sqrtf((float)cells.count) * AGREEMENT_STEPS)
-                                 : biases->inverse_lengths[ITEMS].items[node] / PRODUCT_STEPS;
+    float factor = axis == USERS
+                       ? 1 / (sqrtf((float)cells.count + USER_LENGTH_PRIOR) * AGREEMENT_STEPS)
+                       : biases->inverse_lengths[ITEMS].items[node] / PRODUCT_STEPS;
     factor *= (float)cells.count / (float)sample.count;
     VEC_EACH (kept, &best->kept) kept->score *= factor;
 }

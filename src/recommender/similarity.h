@@ -6,11 +6,6 @@
 #include "recommender/accumulator.h"
 #include "recommender/biases.h"
 
-enum { USER_ROW_SIZE = 50, ITEM_ROW_SIZE = 200 };
-
-/* The product of two residuals, in spreads, is held within this. */
-#define PRODUCT_MAX 16.0F
-
 /* Leaves the `wanted` strongest positive similarities in `best`, sorted. `cells` are the node's
  * ratings. A user who is not in the matrix is NAME_NONE. */
 void similarity_row(const struct matrix *matrix, const struct biases *biases, enum axis axis,

@@ -2,10 +2,6 @@
 
 #include "recommender/similarity.h"
 
-/* Shrinks a user's slope, as this many ratings of items with a bias of one spread would. */
-#define SLOPE_PRIOR 4.0
-/* A member who is closer than the first outsider by less than this share is tied with them. */
-#define TIED_SHARE 1e-9
 /* With --model paper, users with less than this share of the closest one's weight do not vote. */
 #define BOLTZMANN_SHARE_MIN 1e-6
 

@@ -5,8 +5,6 @@
 #include "gen/circle.h"
 #include "recommender/model.h"
 
-enum { CIRCLE_SIZE = 200 };
-
 struct member {
     uint32_t user;
     float weight; /* they sum to 1 */

@@ -1,0 +1,1 @@
+kith_library(verify_ratings kith_recommender)
