@@ -107,6 +107,8 @@ static void *closeness_open(struct task *task, void *view) {
     if (task_wants(task, &closeness_topic))
         state_scan(task->state, &published_table, task->partition, bytes_of(""), load_published,
                    self);
+    else
+        host_view_make_idle(view);
     state_scan(task->state, &seed_table, task->partition, bytes_of(""), load_seed, self);
     configure(self);
     return self;
@@ -158,7 +160,7 @@ static void choose_seeds(struct closeness *self) {
 
 static size_t closeness_backlog(const void *argument) {
     const struct closeness *self = argument;
-    if (!task_wants(self->task, &closeness_topic)) return 0;
+    if (self->view->idle) return 0;
     size_t backlog = choice_is_stale(self);
     MAP_EACH (slot, &self->publishers) backlog += publisher_backlog(slot->value.pointer);
     return backlog;

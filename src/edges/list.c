@@ -3,13 +3,17 @@
 #include "base/ascii.h"
 #include "base/buffer.h"
 #include "edges/network.h"
+#include "events/values.h"
 
-enum { FIELDS_MAX = 64 };
+enum { FIELDS_MAX = 64, TITLE_LINES_MAX = 4 };
 enum column { FROM, TO, WEIGHT, COLUMNS };
 
 #define ABSENT SIZE_MAX
 
 struct list {
+    struct bytes rest;
+    size_t line;
+    bool has_decimal_comma, has_thousands_point;
     char separator; /* 0 until the first line with an edge */
     size_t columns[COLUMNS];
     size_t width; /* the most fields that a line may have */
@@ -61,7 +65,7 @@ static bool take_quoted(struct list *list, struct bytes *line, struct bytes *fie
 }
 
 /* Empty fields at the end are dropped, since spreadsheets add them. */
-static bool split(struct list *list, struct bytes line, struct error *error) {
+static void split(struct list *list, struct bytes line) {
     list->unquoted.size = list->count = 0;
     buffer_reserve(&list->unquoted, line.size);
     for (size_t at = 0; (line = trim(line)).size > 0; at++) {
@@ -75,7 +79,6 @@ static bool split(struct list *list, struct bytes line, struct error *error) {
         if (at < FIELDS_MAX) list->fields[at] = field;
         if (field.size) list->count = at + 1;
     }
-    return list->count <= FIELDS_MAX || FAIL(error, "there are over %d fields", FIELDS_MAX);
 }
 
 static size_t find_column(const struct list *list, const char *names) {
@@ -86,6 +89,9 @@ static size_t find_column(const struct list *list, const char *names) {
 
 /* Names such as "a" and "b" could be nodes, so they make a header only beside a weight's name. */
 static bool take_header(struct list *list) {
+    if (list->count > FIELDS_MAX) return false;
+    for (size_t at = 0; at < list->count; at++)
+        if (number_parse(list->fields[at], true, &(double){0})) return false;
     size_t from = find_column(list, "source from src node1 node_1");
     size_t to = find_column(list, "target to dst destination node2 node_2");
     size_t weight = find_column(list, "weight");
@@ -119,37 +125,69 @@ static const char *separator_name(char separator) {
                               : "spaces";
 }
 
-static bool take_edge(const struct list *list, struct listed_edge *edge, struct error *error) {
+/* Whether the text could be a whole number with points between its thousands. */
+static bool has_thousands_point(struct bytes text) {
+    return text.size >= 5 && text.size <= 7 && text.data[text.size - 4] == '.' && *text.data != '0';
+}
+
+static bool take_weight(struct list *list, struct bytes text, double *weight, struct error *error) {
+    list->has_decimal_comma |= span_until(text, ',') < text.size;
+    list->has_thousands_point |= has_thousands_point(text);
+    if (!weight_parse(text, list->separator == ';', weight, error)) return false;
+    return !(list->has_decimal_comma && list->has_thousands_point) ||
+           FAIL(error, "weights have both commas and points, so one such as 1.200 is ambiguous; "
+                       "leave out the marks between thousands");
+}
+
+static bool take_edge(struct list *list, struct bytes line, struct listed_edge *edge,
+                      struct error *error) {
     *edge = (struct listed_edge){field_of(list, FROM), field_of(list, TO), 1};
     if (edge->a.size == 0 || edge->b.size == 0 || list->count > list->width)
-        return FAIL(error, "expected two names and perhaps a weight, with %s between them",
-                    separator_name(list->separator));
+        return FAIL(error,
+                    "expected two names and perhaps a weight, with %s between them, in \"%.*s\"",
+                    separator_name(list->separator), EXCERPT_ARG(line));
     struct bytes weight = field_of(list, WEIGHT);
-    return weight.size == 0 || weight_parse(weight, list->separator == ';', &edge->weight, error);
+    return weight.size == 0 || take_weight(list, weight, &edge->weight, error);
+}
+
+/* Splits the next line that has a field. False at the end of the text. */
+static bool next_line(struct list *list, struct bytes *line) {
+    while (list->rest.size > 0) {
+        *line = trim(ascii_take_until(&list->rest, '\n'));
+        list->line++;
+        if (line->size == 0 || is_comment(list, *line)) continue;
+        char known = list->separator;
+        if (!known) list->separator = choose_separator(*line);
+        split(list, *line);
+        if (list->count > 0) return true;
+        list->separator = known;
+    }
+    return false;
+}
+
+/* Moves past a header, which may follow a title if that is no edge. Returns its line, or 0. */
+static size_t skip_header(struct list *list) {
+    struct bytes text = list->rest, line;
+    for (int lines = 0; lines <= TITLE_LINES_MAX && next_line(list, &line); lines++) {
+        if (take_header(list)) return list->line;
+        if (take_edge(list, line, &(struct listed_edge){0}, &(struct error){0})) break;
+        list->separator = 0;
+    }
+    list->rest = text;
+    list->line = 0;
+    list->separator = 0;
+    list->has_decimal_comma = list->has_thousands_point = false;
+    return 0;
 }
 
 bool edge_list_read(struct bytes text, edge_handler *handle, void *argument, size_t *header_line,
                     struct error *error) {
-    struct list list = {.columns = {0, 1, 2}, .width = 3};
-    size_t number = 0;
+    struct list list = {.rest = text, .columns = {0, 1, 2}, .width = 3};
+    *header_line = skip_header(&list);
     bool good = true;
-    *header_line = 0;
-    while (good && text.size > 0) {
-        struct bytes line = trim(ascii_take_until(&text, '\n'));
-        number++;
-        if (line.size == 0 || is_comment(&list, line)) continue;
-        bool first = !list.separator;
-        if (first) list.separator = choose_separator(line);
-        struct listed_edge edge;
-        if (!split(&list, line, error))
-            good = false;
-        else if (list.count == 0)
-            list.separator = (char)(first ? 0 : list.separator);
-        else if (first && take_header(&list))
-            *header_line = number;
-        else
-            good = take_edge(&list, &edge, error) && handle(argument, &edge, error);
-    }
+    struct listed_edge edge;
+    for (struct bytes line; good && next_line(&list, &line);)
+        good = take_edge(&list, line, &edge, error) && handle(argument, &edge, error);
     buffer_free(&list.unquoted);
-    return good || FAIL_WITHIN(error, "line %zu", number);
+    return good || FAIL_WITHIN(error, "line %zu", list.line);
 }

@@ -11,13 +11,13 @@
 
 enum { SEED_CHOSEN = 1, SEED_REFUSED = 2 };
 
-static uint32_t find_node(const struct host_graph *hosts, uint64_t hash) {
+uint32_t host_graph_find(const struct host_graph *hosts, uint64_t hash) {
     const union map_value *found = map_find(&hosts->node_by_hash, hash);
     return found ? (uint32_t)found->number : HOST_NONE;
 }
 
 static uint32_t node_of(struct host_graph *hosts, uint64_t hash, const char *name) {
-    uint32_t node = find_node(hosts, hash);
+    uint32_t node = host_graph_find(hosts, hash);
     if (node != HOST_NONE) return node;
     node = (uint32_t)hosts->hosts.count;
     map_put(&hosts->node_by_hash, hash)->number = node;
@@ -37,8 +37,8 @@ static uint64_t pair_key(struct host_pair pair) {
 static void apply_edge(struct host_graph *hosts, struct bytes key, const Kith__HostEdge *row) {
     uint64_t source = load_be64(key.data), target = load_be64(key.data + sizeof source);
     struct host_pair pair;
-    pair.a = row ? node_of(hosts, source, row->source) : find_node(hosts, source);
-    pair.b = row ? node_of(hosts, target, row->target) : find_node(hosts, target);
+    pair.a = row ? node_of(hosts, source, row->source) : host_graph_find(hosts, source);
+    pair.b = row ? node_of(hosts, target, row->target) : host_graph_find(hosts, target);
     if (pair.a == HOST_NONE || pair.b == HOST_NONE || pair.a == pair.b) return;
     uint64_t links = !row ? 0 : row->links < LINKS_MAX ? row->links : LINKS_MAX;
     uint64_t *entry = &map_put(&hosts->links_by_pair, pair_key(pair))->number;
@@ -69,7 +69,7 @@ static bool may_be_default(const struct host_graph *hosts, const struct graph_ho
 }
 
 static void apply_crawled(struct host_graph *hosts, uint64_t hash, const Kith__CrawledHost *row) {
-    uint32_t node = row ? node_of(hosts, hash, row->host) : find_node(hosts, hash);
+    uint32_t node = row ? node_of(hosts, hash, row->host) : host_graph_find(hosts, hash);
     if (node == HOST_NONE) return;
     struct graph_host *host = &hosts->hosts.items[node];
     if (host->crawled != (row != NULL)) VEC_PUSH(&hosts->pending, (struct host_pair){node, node});
@@ -81,7 +81,7 @@ static void apply_crawled(struct host_graph *hosts, uint64_t hash, const Kith__C
 }
 
 static void apply_seed(struct host_graph *hosts, uint64_t hash, const Kith__Seed *row) {
-    uint32_t node = row ? node_of(hosts, hash, row->host) : find_node(hosts, hash);
+    uint32_t node = row ? node_of(hosts, hash, row->host) : host_graph_find(hosts, hash);
     if (node == HOST_NONE) return;
     hosts->seeds_version++;
     if (row)

@@ -47,6 +47,8 @@ struct host_graph {
 void host_graph_apply(struct host_graph *hosts, const struct topic *table, struct bytes key,
                       struct bytes value);
 
+/* HOST_NONE if no row has named the host with this hash. */
+uint32_t host_graph_find(const struct host_graph *hosts, uint64_t hash);
 /* The node of a canonical host, which is added if it is new. */
 uint32_t host_graph_node(struct host_graph *hosts, const char *name);
 

@@ -11,10 +11,11 @@ static void *view_open(struct state *state) {
     return view;
 }
 
-static void view_apply(void *view, const struct topic *table, uint32_t partition, struct bytes key,
-                       struct bytes value) {
+static void view_apply(void *argument, const struct topic *table, uint32_t partition,
+                       struct bytes key, struct bytes value) {
     (void)partition;
-    host_graph_apply(&((struct host_view *)view)->hosts, table, key, value);
+    struct host_view *view = argument;
+    if (!view->idle) host_graph_apply(&view->hosts, table, key, value);
 }
 
 static size_t view_memory_bytes(const void *argument) {
@@ -39,6 +40,13 @@ const struct view_type host_view_type = {
     .memory_bytes = view_memory_bytes,
     .close = view_close,
 };
+
+void host_view_make_idle(struct host_view *view) {
+    INVARIANT(view->watches.count == 0);
+    host_graph_free(&view->hosts);
+    view->hosts = (struct host_graph){.state = view->hosts.state};
+    view->idle = true;
+}
 
 static void start_round(struct host_view *view) {
     VEC_EACH (pair, &view->hosts.pending) VEC_PUSH(&view->applying, *pair);

@@ -90,6 +90,7 @@ def draw_chains(axes):
     for i in (1, 4, 10, 20, 40):
         what = f"open chain of 40, i = {i}, against i(i + 4)/3"
         compare(what, f"{i * (i + 4) / 3:.3f}", f"{gens[i - 1]:.3f}")
+    print("  The law holds near the root, and fails towards the far end, as the paper says.")
 
 
 def draw_trees(axes):
@@ -103,6 +104,7 @@ def draw_trees(axes):
         for i in (1, 2, 3, levels - 1):
             what = f"m = {links}, {levels} levels, i = {i}"
             compare(what, f"{(links - 1) ** i}", f"{steps[i - 1]:.2f}")
+    print("  The printed law holds for the first few levels; then E levels off.")
     axes.set(xlabel="i", ylabel="$E_{0i}$", title="Trees; lines add $(m - 1)^i$ at each level")
     axes.set_ylim(top=1e5)
     axes.legend(frameon=False)
@@ -151,6 +153,7 @@ def draw_coauthors(axes, pairs):
     edges = list({frozenset(pair): pair for pair in pairs}.values())
     degrees, felt, fits, crossover = measure_coauthors(edges, "Figure 3: Erdős's co-authors")
     measure_coauthors(pairs, "The same, with edges counted as often as listed")
+    print("  The printed exponent of E_i0 and the crossover follow from neither count.")
     span = numpy.array([1, 1.5 * max(crossover, degrees.max())])
     styles = [("o", BLUE, "$E_{0i}$, felt towards Erdős"), ("s", RED, "$E_{i0}$, felt by Erdős")]
     for values, (factor, exponent), (marker, colour, label) in zip(felt, fits, styles, strict=True):
@@ -159,7 +162,7 @@ def draw_coauthors(axes, pairs):
         axes.loglog(span, factor * span**exponent, color=colour, linewidth=1)
     axes.axvline(crossover, color=GREY, linestyle=":", label=f"crossover at {crossover:.0f}")
     axes.set(xlabel="degree $W_i$", ylabel="GEN", title="The co-authors of Paul Erdős")
-    axes.legend(frameon=False, loc="lower right")
+    axes.legend(frameon=False, loc="lower center")
 
 
 def save(figure, path):

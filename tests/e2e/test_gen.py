@@ -128,7 +128,7 @@ graph [ directed 0
     [
         GML,
         "\ufeff# a comment\r\n\r\n" + edge_list(KITE).replace("\n", "\t\r\n"),
-        "Source,Target,Weight\n" + edge_list(KITE, ", "),
+        "Co-authors,,\n,,\nSource,Target,Weight\n" + edge_list(KITE, ", "),
         "weight;type;to;from\n" + "".join(f"{w};x;{b};{a}\n" for a, b, w in KITE).replace(".", ","),
         '% KONECT\na  b 2\nb "c d" .5\n"c d" a\n"c d" é 3e0',
     ],
@@ -147,6 +147,7 @@ def test_compressed_files_and_gml_without_labels(tmp_path):
 
 
 def test_names_are_only_text():
+    assert values(gen("source\ttarget\t4\n", "--root", "source"))["target"] == 0.25
     names = ["#tag", "1,5", '"Q" Smith', "007", "7", "%d"]
     done = gen(edge_list((name, "hub") for name in [*names, "\x1b[2J"]), "--root", "hub")
     assert values(done).keys() == {*names, "hub", "\\x1b[2J"}
@@ -161,6 +162,7 @@ def test_names_are_only_text():
         ("a\tb\t1e999\n", "is not a finite number"),
         ("a\tb\t1e-999\n", "outside the range"),
         ("a\tb\t1,234\n", "is ambiguous"),
+        ("a;b;1.200\nb;c;2,5\n", "line 2: weights have both commas and points"),
         ("a\tb\nc\n", "line 2: expected two names"),
         ("a b\nc d e f\n", "line 2: expected two names"),
         ("aa\tb\n", 'no node is named "a"; did you mean "aa"?'),
