@@ -51,8 +51,11 @@ struct forest {
     size_t allowance_bytes, spent_bytes, commits;
     VEC(struct letter) letters, grouped;
     VEC(struct group) groups;
-    keyed_list letter_groups, group_order;
+    node_list addressees;
+    keyed_list group_order;
 };
+
+enum { INBOX_BYTES_FIRST = 2 << 10 };
 
 /* The inbox of a node in this partition. */
 static inline struct buffer *forest_inbox(struct forest *forest, enum letter_kind kind,
@@ -62,8 +65,12 @@ static inline struct buffer *forest_inbox(struct forest *forest, enum letter_kin
     if (!shard->ready) {
         shard->ready = true;
         VEC_PUSH(&forest->ready[name], shard);
-        buffer_reserve(&shard->inbox, 1024);
     }
+    /* Doubling leaves the allocator a few sizes, which it reuses quickly. */
+    if (shard->inbox.capacity - shard->inbox.size < INBOX_BYTES_FIRST / 8)
+        buffer_reserve(&shard->inbox, shard->inbox.capacity
+                                          ? 2 * shard->inbox.capacity - shard->inbox.size
+                                          : INBOX_BYTES_FIRST);
     return &shard->inbox;
 }
 

@@ -220,7 +220,6 @@ const struct node_type directory_type = {
     .id_of = directory_id,
     .receive = directory_receive,
     .write = directory_write,
+    .prefetch = tally_prefetch,
     .read = tally_read,
-    .bytes = tally_bytes,
-    .release = tally_release,
 };

@@ -9,6 +9,9 @@ enum {
     MAIL_TO_SHARD_RATIO = 4,
     /* It is worth a place in the cache if one batch brought letters of its own size, over this. */
     BUSY_SHARD_DIVISOR = 2,
+    /* While others finish a backfill, letters trickle in at every commit. A shard that was read for
+     * them and dropped again waits this many commits, unless they come to its own size. */
+    REST_COMMITS = 16,
     WORK_SLICE_BYTES = 512 << 10,
     PUBLISHED_BYTES_GUESS = 200,
 };
@@ -60,7 +63,7 @@ void forest_close(struct forest *forest) {
     VEC_FREE(&forest->letters);
     VEC_FREE(&forest->grouped);
     VEC_FREE(&forest->groups);
-    VEC_FREE(&forest->letter_groups);
+    VEC_FREE(&forest->addressees);
     VEC_FREE(&forest->group_order);
     free(forest);
 }
@@ -94,7 +97,7 @@ static void store_shard(struct forest *forest, struct shelf *shelf, struct shard
     VEC_FREE(&shard->due);
     size_t pieces = 1;
     if (shard_wants_rewrite(&forest->store, shard) && (seal || has_allowance(forest)))
-        pieces = shard_rewrite(&forest->store, shelf, shard);
+        pieces = shard_rewrite(&forest->store, shelf, shard, !seal);
     else
         shard_store_changes(&forest->store, shelf, shard);
     for (size_t first = shelf_place(shelf, shard->lowest), i = 0; i < pieces; i++) {
@@ -103,6 +106,7 @@ static void store_shard(struct forest *forest, struct shelf *shelf, struct shard
         if (!seal) continue;
         shard_unload(shelf, piece);
         piece->sealed = true;
+        piece->rests_until = forest->commits + REST_COMMITS;
         touch(forest, shelf, piece);
     }
 }
@@ -191,6 +195,9 @@ static struct shard *next_unfinished(struct forest *forest, const struct shelf *
     for (size_t i = 0; i < shelf->entries.count; i++) {
         struct shard *shard = shelf->entries.items[(first + i) % shelf->entries.count].shard;
         if (shard->sealed || !(shard->has_mail || shard->has_unreported)) continue;
+        if (!shard->loaded && forest->commits < shard->rests_until &&
+            shard->mail_bytes < shard->snapshot_bytes)
+            continue;
         forest->cursors[shelf->name] = shard->lowest;
         return shard;
     }

@@ -265,7 +265,6 @@ const struct node_type host_type = {
     .receive = host_receive,
     .publish = host_publish,
     .write = host_write,
+    .prefetch = tally_prefetch,
     .read = tally_read,
-    .bytes = tally_bytes,
-    .release = tally_release,
 };

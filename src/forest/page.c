@@ -18,34 +18,35 @@ enum page_status page_status(const struct page *page) {
     return page->endings->redirect ? PAGE_REDIRECTED : PAGE_GONE;
 }
 
-struct endings *page_endings(struct page *page) {
-    if (!page->endings) page->endings = NEW(struct endings);
+struct endings *page_endings(struct heap *heap, struct page *page) {
+    if (!page->endings) {
+        page->endings = heap_alloc(heap, sizeof *page->endings);
+        *page->endings = (struct endings){0};
+    }
     return page->endings;
 }
 
-static uint32_t grown(uint32_t capacity, size_t needed) {
-    size_t wanted = capacity + capacity / 2 > needed ? capacity + capacity / 2 : needed;
-    INVARIANT(wanted <= UINT32_MAX);
-    return (uint32_t)wanted;
+void endings_set_redirect(struct heap *heap, struct endings *endings, struct bytes text) {
+    endings->redirect = text.size ? heap_alloc(heap, text.size + 1) : NULL;
+    if (text.size) *(char *)mempcpy(endings->redirect, text.data, text.size) = '\0';
 }
 
-uint32_t page_keep_stamp(struct page *page, struct stamp stamp) {
-    if (page->stamps.count == page->stamps.capacity) {
-        page->stamps.capacity = grown(page->stamps.capacity, page->stamps.count + 3);
-        page->stamps.items = memory_resize(page->stamps.items, page->stamps.capacity, sizeof stamp);
-    }
+/* Returns the items, with room for `needed` of them. */
+static void *make_room(struct heap *heap, void *items, uint32_t *capacity, size_t needed,
+                       size_t item_size) {
+    if (needed <= *capacity) return items;
+    size_t old = *capacity, grown = old + old / 2 + 1 > needed ? old + old / 2 + 1 : needed;
+    INVARIANT(grown <= UINT32_MAX);
+    *capacity = (uint32_t)grown;
+    return heap_grow(heap, items, old * item_size, grown * item_size);
+}
+
+/* A stamp that no link holds any more stays until the shard is next rewritten. */
+uint32_t page_keep_stamp(struct heap *heap, struct page *page, struct stamp stamp) {
+    page->stamps.items = make_room(heap, page->stamps.items, &page->stamps.capacity,
+                                   page->stamps.count + 1, sizeof stamp);
     page->stamps.items[page->stamps.count++] = stamp;
     return page->stamps.count;
-}
-
-/* Stamps are only ever appended, so now and then those that no link holds are dropped. */
-static void drop_unused_stamps(struct page *page) {
-    if (page->stamps.count <= 2 * (size_t)page->out.count) return;
-    struct stamp *old = page->stamps.items;
-    memset(&page->stamps, 0, sizeof page->stamps);
-    VEC_EACH (link, &page->out)
-        if (link->stamp) link->stamp = page_keep_stamp(page, old[link->stamp - 1]);
-    free(old);
 }
 
 /* How many of the first `count` links come before the id. */
@@ -75,6 +76,7 @@ static void count_link(struct page *page, const struct links *links, const struc
     } else if (tag_type(link->tag) == LINK_SELF) {
         page->links_to_itself = sign > 0;
     } else {
+        page->out_filter |= UINT64_C(1) << link->peer.id % 64;
         page->outdegree[VARIANT_ALL] += step;
         page->outdegree[VARIANT_STATIC] += static_step;
     }
@@ -82,14 +84,11 @@ static void count_link(struct page *page, const struct links *links, const struc
 
 /* Works down from the top of the room that all changes could need, so that each run of unchanged
  * links moves once, and a hub's list costs one pass however many changes it gets. */
-static void merge(struct page *page, struct links *links, const struct link *changes,
-                  size_t count) {
+static void merge(struct heap *heap, struct page *page, struct links *links,
+                  const struct link *changes, size_t count) {
     size_t unmoved = links->count, top = unmoved + count, low = top;
-    if (top > links->capacity) {
-        links->capacity = grown(links->capacity, top);
-        links->items = memory_resize(links->items, links->capacity, sizeof *links->items);
-    }
-    struct link *items = links->items;
+    struct link *items = links->items =
+        make_room(heap, links->items, &links->capacity, top, sizeof *items);
     for (const struct link *change = changes + count; change-- > changes;) {
         size_t at = links_before(items, unmoved, change->peer.id), after = at;
         if (at < unmoved && items[at].peer.id == change->peer.id)
@@ -102,10 +101,6 @@ static void merge(struct page *page, struct links *links, const struct link *cha
     }
     if (low > unmoved) memmove(items + unmoved, items + low, (top - low) * sizeof *items);
     links->count = (uint32_t)(unmoved + top - low);
-    if (links->count == 0) {
-        free(links->items);
-        *links = (struct links){0};
-    }
 }
 
 static void write_links(struct segment_writer *log, const struct page *page,
@@ -120,19 +115,32 @@ static void write_links(struct segment_writer *log, const struct page *page,
     }
 }
 
+static struct link read_link(struct segment_reader *log, struct page *page) {
+    uint32_t tag = (uint32_t)wire_take(&log->tags);
+    struct link link = {{page->node.key.host, wire_take_hash(&log->hashes)}, tag >> 1, 0};
+    if (tag_type(link.tag) == LINK_EXTERNAL) link.peer.host = segment_take_host(log);
+    if (tag & 1)
+        link.stamp = page_keep_stamp(log->heap, page, stamp_take(&log->stamps, &log->last_stamp));
+    return link;
+}
+
 static void read_links(struct segment_reader *log, struct page *page, struct links *links) {
     size_t count = wire_take(&log->numbers);
-    INVARIANT(count <= log->tags.size);
+    INVARIANT(count > 0 && count <= log->tags.size);
+    if (links->count == 0) {
+        links->items =
+            make_room(log->heap, links->items, &links->capacity, count, sizeof *links->items);
+        while (count--) {
+            struct link link = read_link(log, page);
+            count_link(page, links, &link, 1);
+            if (is_kept(&link)) links->items[links->count++] = link;
+        }
+        return;
+    }
     struct link few[64];
     struct link *changes = count <= COUNT_OF(few) ? few : memory_resize(NULL, count, sizeof *few);
-    for (struct link *link = changes; link < changes + count; link++) {
-        uint32_t tag = (uint32_t)wire_take(&log->tags);
-        *link = (struct link){{page->node.key.host, wire_take_hash(&log->hashes)}, tag >> 1, 0};
-        if (tag_type(link->tag) == LINK_EXTERNAL) link->peer.host = segment_take_host(log);
-        if (tag & 1)
-            link->stamp = page_keep_stamp(page, stamp_take(&log->stamps, &log->last_stamp));
-    }
-    if (count) merge(page, links, changes, count);
+    for (size_t i = 0; i < count; i++) changes[i] = read_link(log, page);
+    merge(log->heap, page, links, changes, count);
     if (changes != few) free(changes);
 }
 
@@ -171,9 +179,8 @@ static void begin_record(struct segment_writer *log, struct page *page, unsigned
 static void read_endings(struct segment_reader *log, struct endings *endings) {
     endings->gone = read_optional(log);
     for (size_t i = 0; i < SPELLINGS; i++) endings->not_found[i] = read_optional(log);
-    struct bytes redirect = wire_take_bytes(&log->texts, wire_take(&log->numbers));
-    free(endings->redirect);
-    endings->redirect = redirect.size ? memory_text(redirect) : NULL;
+    endings_set_redirect(log->heap, endings,
+                         wire_take_bytes(&log->texts, wire_take(&log->numbers)));
 }
 
 static void page_read(struct segment_reader *log, struct node *node) {
@@ -183,10 +190,9 @@ static void page_read(struct segment_reader *log, struct node *node) {
         page->seen = stamp_take(&log->stamps, &log->last_stamp);
         page->list = parts & PART_LIST_IS_SEEN ? page->seen : read_optional(log);
     }
-    if (parts & PART_ENDINGS) read_endings(log, page_endings(page));
+    if (parts & PART_ENDINGS) read_endings(log, page_endings(log->heap, page));
     if (parts & PART_OUT) read_links(log, page, &page->out);
     if (parts & PART_IN) read_links(log, page, &page->in);
-    drop_unused_stamps(page);
 }
 
 static void page_write(struct segment_writer *log, struct node *node) {
@@ -208,8 +214,7 @@ void page_set_outlinks(struct segment_writer *log, struct page *page, const stru
     if (count == 0) return;
     begin_record(log, page, PART_OUT);
     write_links(log, page, changes, count);
-    merge(page, &page->out, changes, count);
-    drop_unused_stamps(page);
+    merge(log->heap, page, &page->out, changes, count);
 }
 
 void page_set_inlinks(struct segment_writer *log, struct page *page, const struct link *changes,
@@ -217,25 +222,20 @@ void page_set_inlinks(struct segment_writer *log, struct page *page, const struc
     if (count == 0) return;
     begin_record(log, page, PART_IN);
     write_links(log, page, changes, count);
-    merge(page, &page->in, changes, count);
+    merge(log->heap, page, &page->in, changes, count);
 }
 
-static size_t page_bytes(const struct node *node) {
+static void page_prefetch(const struct node *node, const struct letter *letter) {
     const struct page *page = (const struct page *)node;
-    size_t bytes = ((size_t)page->out.capacity + page->in.capacity) * sizeof(struct link) +
-                   page->stamps.capacity * sizeof(struct stamp);
-    if (!page->endings) return bytes;
-    const char *redirect = page->endings->redirect;
-    return bytes + sizeof *page->endings + (redirect ? strlen(redirect) : 0);
-}
-
-static void page_release(struct node *node) {
-    struct page *page = (struct page *)node;
-    if (page->endings) free(page->endings->redirect);
-    free(page->endings);
-    free(page->out.items);
-    free(page->in.items);
-    free(page->stamps.items);
+    prefetch_bytes(page->in.items,
+                   (page->in.count + 1) * sizeof(struct link) * (page->in.count > 0));
+    if (letter && letter->kind == LETTER_INLINK) {
+        struct bytes body = letter->body;
+        if (!page_may_link_to(page, wire_take_hash(&body))) return;
+    } else {
+        prefetch_bytes(page->stamps.items, page->stamps.count * sizeof(struct stamp));
+    }
+    prefetch_bytes(page->out.items, page->out.count * sizeof(struct link));
 }
 
 const struct node_type page_type = {
@@ -243,7 +243,6 @@ const struct node_type page_type = {
     .id_of = page_id,
     .receive = page_receive,
     .write = page_write,
+    .prefetch = page_prefetch,
     .read = page_read,
-    .bytes = page_bytes,
-    .release = page_release,
 };

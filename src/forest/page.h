@@ -33,6 +33,7 @@ struct page {
     struct stamp seen, list;
     struct endings *endings;
     struct links out, in;
+    uint64_t out_filter; /* has the bit id % 64 of each outlink, and perhaps more */
     struct {
         struct stamp *items;
         uint32_t count, capacity;
@@ -65,12 +66,19 @@ static inline bool link_is_live(const struct link *link) {
     return link && link->tag & TAG_LIVE;
 }
 
+/* Saves most inlinks a look at the outlinks. */
+static inline bool page_may_link_to(const struct page *page, uint64_t id) {
+    return page->out_filter >> id % 64 & 1;
+}
+
 /* NULL if there is no such peer. */
 const struct link *links_find(const struct links *links, uint64_t id);
 
 /* Keeps the stamp, and returns the number for a link to hold. */
-uint32_t page_keep_stamp(struct page *page, struct stamp stamp);
-struct endings *page_endings(struct page *page);
+uint32_t page_keep_stamp(struct heap *heap, struct page *page, struct stamp stamp);
+struct endings *page_endings(struct heap *heap, struct page *page);
+/* An empty text means that the page does not redirect. */
+void endings_set_redirect(struct heap *heap, struct endings *endings, struct bytes text);
 
 /* Each sets links, given in the order of their peers' ids, and logs that. One that is neither live
  * nor stamped is dropped. */

@@ -147,16 +147,13 @@ static void replace_list(struct turn *turn, struct stamp stamp, struct bytes tar
 static void end_page(struct turn *turn, enum letter_kind kind, struct stamp stamp,
                      struct bytes redirect) {
     struct page *page = turn->page;
-    struct endings *endings = page_endings(page);
+    struct endings *endings = page_endings(turn->log->heap, page);
     struct stamp *newest =
         kind == LETTER_NOT_FOUND ? &endings->not_found[stamp_spelling(stamp)] : &endings->gone;
     if (stamp_newer(*newest, stamp)) return;
     *newest = stamp;
     turn->stamps_changed = true;
-    if (kind != LETTER_NOT_FOUND) {
-        free(endings->redirect);
-        endings->redirect = kind == LETTER_REDIRECT ? memory_text(redirect) : NULL;
-    }
+    if (kind != LETTER_NOT_FOUND) endings_set_redirect(turn->log->heap, endings, redirect);
     VEC_EACH (link, &page->out) {
         struct stamp basis = link->stamp ? own_stamp(page, link) : page->list;
         if (page_upholds(page, basis)) continue;
@@ -198,7 +195,7 @@ static size_t follow_link_events(struct turn *turn, const struct keyed *order, s
     if (winner)
         VEC_PUSH(&turn->forest->changes,
                  (struct link){winner->key, (winner->tag & ~(uint32_t)TAG_LIVE) | live * TAG_LIVE,
-                               page_keep_stamp(page, newest)});
+                               page_keep_stamp(turn->log->heap, page, newest)});
     return count;
 }
 
@@ -305,7 +302,9 @@ static void apply_inlinks(struct turn *turn, const struct letter *letters, size_
         if (crawled) credit_source(turn, &link, sign);
         if (tag_type(link.tag) == LINK_EXTERNAL)
             counts_add(&turn->ledger->counts, COUNT_INBOUND_LINKS, sign);
-        const struct link *reverse = links_find(&turn->page->out, link.peer.id);
+        const struct link *reverse = page_may_link_to(turn->page, link.peer.id)
+                                         ? links_find(&turn->page->out, link.peer.id)
+                                         : NULL;
         if (link_is_live(reverse))
             count_link_as(&turn->ledger->counts, COUNT_BIDIRECTIONAL, reverse->tag, sign);
         VEC_PUSH(&forest->changes, link);

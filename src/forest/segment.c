@@ -1,18 +1,14 @@
 #include "forest/segment.h"
 
-struct node *node_new(const struct node_type *type, struct node_key key, struct bytes text) {
+struct node *node_new(struct heap *heap, const struct node_type *type, struct node_key key,
+                      struct bytes text) {
     INVARIANT(text.size <= UINT16_MAX);
-    struct node *node = memory_resize(NULL, 1, type->size + text.size);
+    struct node *node = heap_alloc(heap, type->size + text.size);
     memset(node, 0, type->size);
     *node = (struct node){
         .key = key, .text_offset = (uint16_t)type->size, .text_size = (uint16_t)text.size};
     if (text.size) memcpy((char *)node + type->size, text.data, text.size);
     return node;
-}
-
-void node_free(const struct node_type *type, struct node *node) {
-    type->release(node);
-    free(node);
 }
 
 void segment_add_host(struct segment_writer *log, uint64_t host) {
@@ -75,16 +71,18 @@ static struct node *take_new_node(struct segment_reader *log, const struct node_
     struct node_key key = {.host = segment_take_host(log)};
     struct bytes text = wire_take_bytes(&log->texts, wire_take(&log->numbers));
     key.id = type->id_of ? type->id_of(key.host, text) : wire_take_hash(&log->hashes);
-    return node_new(type, key, text);
+    return node_new(log->heap, type, key, text);
 }
 
-void segment_replay(const Kith__Segment *segment, const struct node_type *type, node_list *nodes) {
+void segment_replay(const Kith__Segment *segment, const struct node_type *type, node_list *nodes,
+                    struct heap *heap) {
     struct segment_reader log = {.numbers = bytes_of_field(segment->numbers),
                                  .texts = bytes_of_field(segment->texts),
                                  .hashes = bytes_of_field(segment->hashes),
                                  .tags = bytes_of_field(segment->tags),
                                  .stamps = bytes_of_field(segment->stamps),
-                                 .segment = segment};
+                                 .segment = segment,
+                                 .heap = heap};
     while (log.numbers.size) {
         size_t number = wire_take(&log.numbers);
         if (number == 0) {

@@ -8,6 +8,7 @@
 
 #include "base/map.h"
 #include "base/sort.h"
+#include "forest/heap.h"
 #include "forest/letter.h"
 #include "proto/forest.pb-c.h"
 
@@ -25,19 +26,29 @@ static inline struct bytes node_text(const struct node *node) {
     return bytes_at((const char *)node + node->text_offset, node->text_size);
 }
 
+enum { CACHE_LINE_BYTES = 64, PREFETCH_BYTES_MAX = 16 * CACHE_LINE_BYTES };
+
+static inline void prefetch_bytes(const void *start, size_t size) {
+    for (size_t at = 0; at < size && at < PREFETCH_BYTES_MAX; at += CACHE_LINE_BYTES)
+        __builtin_prefetch((const char *)start + at);
+}
+
 /* Zeroed, it is empty. */
 struct segment_writer {
     struct buffer numbers, texts, hashes, tags, stamps;
     struct stamp last_stamp;
     VEC(uint64_t) hosts;
     struct map host_places;
-    uint32_t nodes; /* numbered so far in this shard */
+    /* Of the shard that is being changed. */
+    uint32_t nodes; /* numbered so far */
+    struct heap *heap;
 };
 
 struct segment_reader {
     struct bytes numbers, texts, hashes, tags, stamps;
     struct stamp last_stamp;
     const Kith__Segment *segment;
+    struct heap *heap;
 };
 
 struct forest;
@@ -49,17 +60,16 @@ struct node_type {
     /* Applies letters in the order given, and logs what changed. A sweep gives none. */
     void (*receive)(struct forest *forest, struct node *node, const struct letter *letters,
                     size_t count);
+    /* Asks for the memory that this letter will need. NULL stands for write(). */
+    void (*prefetch)(const struct node *node, const struct letter *letter);
     void (*publish)(struct forest *forest, struct node *node);
     /* Logs the whole node, or nothing if it need not exist. */
     void (*write)(struct segment_writer *log, struct node *node);
     void (*read)(struct segment_reader *log, struct node *node);
-    /* Of what the node points to. */
-    size_t (*bytes)(const struct node *node);
-    void (*release)(struct node *node);
 };
 
-struct node *node_new(const struct node_type *type, struct node_key key, struct bytes text);
-void node_free(const struct node_type *type, struct node *node);
+struct node *node_new(struct heap *heap, const struct node_type *type, struct node_key key,
+                      struct bytes text);
 
 void segment_begin_record(struct segment_writer *log, const struct node_type *type,
                           struct node *node);
@@ -81,4 +91,5 @@ typedef VEC(struct node *) node_list;
 void nodes_sort(const node_list *nodes, keyed_list *order);
 
 /* Applies a segment to a shard's nodes, which stand in the order of their numbers. */
-void segment_replay(const Kith__Segment *segment, const struct node_type *type, node_list *nodes);
+void segment_replay(const Kith__Segment *segment, const struct node_type *type, node_list *nodes,
+                    struct heap *heap);

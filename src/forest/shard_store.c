@@ -2,7 +2,7 @@
 
 #include "forest/topics.h"
 
-enum { CHUNK_BYTES_MAX = ROW_BYTES_MAX - 16 };
+enum { CHUNK_BYTES_MAX = ROW_BYTES_MAX - 16, PREFETCH_NODES = 4 };
 
 static void put_head(struct shard_store *store, const struct shelf *shelf, struct shard *shard) {
     if (!shard->head_changed) return;
@@ -84,47 +84,57 @@ void shard_store_changes(struct shard_store *store, struct shelf *shelf, struct 
     put_head(store, shelf, shard);
 }
 
-static void put_snapshot(struct shard_store *store, struct shelf *shelf, struct shard *shard) {
+/* The snapshot is what store->log holds. Decoding it again packs the nodes tightly. */
+static void put_snapshot(struct shard_store *store, struct shelf *shelf, struct shard *shard,
+                         bool has_unreported, bool keep) {
     shelf->scratch.size = 0;
     segment_finish(&store->log, &shelf->scratch);
+    store->log.nodes = 0;
     size_t rows = put_rows(store, shelf, shard, &forest_table, 0, buffer_bytes(&shelf->scratch));
     delete_rows(store, shelf, shard, &forest_table, rows, shard->log_rows);
     shard->log_rows = rows;
     shard->snapshot_bytes = shelf->scratch.size;
     shard->change_weight = 0;
-    shard->numbered = store->log.nodes;
-    shard->loaded = shard->head_changed = true;
-    shard_set_flags(shelf, shard, false, shard->unreported > 0);
+    shard->head_changed = true;
+    shard_set_flags(shelf, shard, false, has_unreported);
     put_head(store, shelf, shard);
-    store->log.nodes = 0;
+    if (keep) shard_decode(shelf, shard, buffer_bytes(&shelf->scratch));
 }
 
-size_t shard_rewrite(struct shard_store *store, struct shelf *shelf, struct shard *shard) {
+size_t shard_rewrite(struct shard_store *store, struct shelf *shelf, struct shard *shard,
+                     bool keep) {
     INVARIANT(shard->inbox.size == 0);
-    buffer_free(&shard->changes);
-    node_list nodes = shard_give_up(shelf, shard);
+    node_list nodes = shard->nodes;
+    struct heap heap = shard->heap;
+    shard->nodes = (node_list){0};
+    shard->heap = (struct heap){0};
+    shard_unload(shelf, shard);
+
+    VEC_EACH (node, &nodes) prefetch_bytes(*node, shelf->type->size + CACHE_LINE_BYTES);
     keyed_list order = {0};
     nodes_sort(&nodes, &order);
     size_t pieces = 1;
+    bool has_unreported = false;
     store->log.nodes = 0;
     for (size_t i = 0; i < order.count; i++) {
         struct node *node = nodes.items[order.items[i].value];
+        if (i + PREFETCH_NODES < order.count)
+            shelf->type->prefetch(nodes.items[order.items[i + PREFETCH_NODES].value], NULL);
         /* A remainder much smaller than this piece stays with it. */
         if (segment_size(&store->log) >= store->shard_bytes &&
             2 * (order.count - i) > store->log.nodes) {
-            put_snapshot(store, shelf, shard);
+            put_snapshot(store, shelf, shard, has_unreported, keep);
             shard = shelf_add_shard(shelf, node->key);
+            has_unreported = false;
             pieces++;
         }
         node->number = 0;
+        has_unreported |= node->unreported;
         shelf->type->write(&store->log, node);
-        if (node->number)
-            shard_adopt(shelf, shard, node);
-        else
-            node_free(shelf->type, node);
     }
-    put_snapshot(store, shelf, shard);
+    put_snapshot(store, shelf, shard, has_unreported, keep);
     VEC_FREE(&order);
     VEC_FREE(&nodes);
+    heap_free(&heap);
     return pieces;
 }

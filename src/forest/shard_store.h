@@ -21,5 +21,6 @@ bool shard_wants_rewrite(const struct shard_store *store, const struct shard *sh
 /* Adds a loaded shard's changes to its log. */
 void shard_store_changes(struct shard_store *store, struct shelf *shelf, struct shard *shard);
 /* Replaces a loaded shard's log by a snapshot. Its inbox must be empty. Returns how many shards it
- * has become: they stand together on the shelf, and are loaded. */
-size_t shard_rewrite(struct shard_store *store, struct shelf *shelf, struct shard *shard);
+ * has become: they stand together on the shelf, and are loaded if `keep`. */
+size_t shard_rewrite(struct shard_store *store, struct shelf *shelf, struct shard *shard,
+                     bool keep);

@@ -6,8 +6,6 @@
 #include "forest/topics.h"
 
 enum { KEY_PREFIX_BYTES = 2, SHARD_KEY_BYTES = 18 };
-/* What a node costs beyond its own bytes: the allocator's header, its map slot and list entry. */
-enum { NODE_OVERHEAD_BYTES = 64 };
 
 static struct row_key key_of(const struct shelf *shelf, char kind, struct node_key lowest) {
     struct row_key key = {{(char)shelf->name, kind}, SHARD_KEY_BYTES};
@@ -119,48 +117,51 @@ size_t shard_row_weight(const struct shard *shard) {
     return shard->snapshot_bytes / 128 + 128;
 }
 
-void shard_adopt(struct shelf *shelf, struct shard *shard, struct node *node) {
+struct node *shard_add_node(struct shelf *shelf, struct shard *shard, struct node_key key,
+                            struct bytes text) {
+    struct node *node = node_new(&shard->heap, shelf->type, key, text);
     VEC_PUSH(&shard->nodes, node);
-    map_put(&shard->node_by_key, key_digest(node->key))->pointer = node;
-    size_t bytes =
-        shelf->type->size + node->text_size + NODE_OVERHEAD_BYTES + shelf->type->bytes(node);
-    shard->memory_bytes += bytes;
-    shelf->memory_bytes += bytes;
-    shard->unreported += node->unreported;
+    map_put(&shard->node_by_key, key_digest(key))->pointer = node;
+    return node;
+}
+
+void shard_weigh(struct shelf *shelf, struct shard *shard) {
+    shelf->memory_bytes -= shard->memory_bytes;
+    shard->memory_bytes = shard->heap.bytes + shard->nodes.capacity * sizeof *shard->nodes.items +
+                          shard->node_by_key.capacity * sizeof *shard->node_by_key.slots;
+    shelf->memory_bytes += shard->memory_bytes;
+}
+
+void shard_decode(struct shelf *shelf, struct shard *shard, struct bytes wire) {
+    const Kith__ShardLog *log =
+        state_unpack(shelf->state, &kith__shard_log__descriptor, wire, &shelf->arena);
+    for (size_t i = 0; log && i < log->n_segments; i++)
+        segment_replay(log->segments[i], shelf->type, &shard->nodes, &shard->heap);
+    arena_reset(&shelf->arena);
+    VEC_EACH (node, &shard->nodes) {
+        map_put(&shard->node_by_key, key_digest((*node)->key))->pointer = *node;
+        shard->unreported += (*node)->unreported;
+    }
+    shard->loaded = true;
+    shard->numbered = (uint32_t)shard->nodes.count;
+    shard_weigh(shelf, shard);
 }
 
 void shard_load(struct shelf *shelf, struct shard *shard) {
     shelf->scratch.size = 0;
     shard->log_rows = shard_read_rows(shelf, shard, &forest_table, &shelf->scratch);
-    const Kith__ShardLog *log = state_unpack(shelf->state, &kith__shard_log__descriptor,
-                                             buffer_bytes(&shelf->scratch), &shelf->arena);
-    node_list nodes = {0};
-    for (size_t i = 0; log && i < log->n_segments; i++)
-        segment_replay(log->segments[i], shelf->type, &nodes);
-    VEC_EACH (node, &nodes) shard_adopt(shelf, shard, *node);
-    VEC_FREE(&nodes);
-    arena_reset(&shelf->arena);
-
-    shard->loaded = true;
-    shard->numbered = (uint32_t)shard->nodes.count;
+    shard_decode(shelf, shard, buffer_bytes(&shelf->scratch));
     shard->change_weight =
         shelf->scratch.size - shard->snapshot_bytes + shard->log_rows * shard_row_weight(shard);
 }
 
-node_list shard_give_up(struct shelf *shelf, struct shard *shard) {
-    node_list nodes = shard->nodes;
-    shard->nodes = (node_list){0};
-    map_free(&shard->node_by_key);
-    shelf->memory_bytes -= shard->memory_bytes;
-    shard->memory_bytes = shard->unreported = 0;
-    return nodes;
-}
-
 void shard_unload(struct shelf *shelf, struct shard *shard) {
-    node_list nodes = shard_give_up(shelf, shard);
-    VEC_EACH (node, &nodes) node_free(shelf->type, *node);
-    VEC_FREE(&nodes);
+    heap_free(&shard->heap);
+    VEC_FREE(&shard->nodes);
     VEC_FREE(&shard->due);
+    map_free(&shard->node_by_key);
     buffer_free(&shard->changes);
+    shard->unreported = 0;
     shard->loaded = false;
+    shard_weigh(shelf, shard);
 }

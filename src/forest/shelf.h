@@ -23,6 +23,7 @@ struct shard {
 
     /* The rest is set while it is loaded. */
     bool loaded;
+    struct heap heap;
     node_list nodes, due;
     struct map node_by_key;
     uint32_t numbered, unreported;
@@ -32,7 +33,7 @@ struct shard {
 
     /* The scheduler's. */
     bool ready, touched, sealed;
-    uint64_t last_use;
+    uint64_t last_use, rests_until; /* in commits */
 };
 
 struct shelf_entry {
@@ -73,10 +74,18 @@ struct shard *shelf_add_shard(struct shelf *shelf, struct node_key lowest);
 
 /* Reads the committed log. Its mail stays unread. */
 void shard_load(struct shelf *shelf, struct shard *shard);
+/* The same from a ShardLog at hand. */
+void shard_decode(struct shelf *shelf, struct shard *shard, struct bytes log);
 void shard_unload(struct shelf *shelf, struct shard *shard);
 
 static inline uint64_t key_digest(struct node_key key) {
     return key.host * 0x9e3779b97f4a7c15U + key.id;
+}
+
+static inline void shard_prefetch_slot(const struct shard *shard, struct node_key key) {
+    const struct map *map = &shard->node_by_key;
+    if (map->slots)
+        __builtin_prefetch(&map->slots[hash_number(key_digest(key)) & (map->capacity - 1)]);
 }
 
 static inline struct node *shard_find(const struct shard *shard, struct node_key key) {
@@ -84,10 +93,10 @@ static inline struct node *shard_find(const struct shard *shard, struct node_key
     return found ? found->pointer : NULL;
 }
 
-/* The shard takes over the node. */
-void shard_adopt(struct shelf *shelf, struct shard *shard, struct node *node);
-/* Forgets the nodes, and returns them for the caller to own. */
-node_list shard_give_up(struct shelf *shelf, struct shard *shard);
+struct node *shard_add_node(struct shelf *shelf, struct shard *shard, struct node_key key,
+                            struct bytes text);
+/* Brings memory_bytes up to date. */
+void shard_weigh(struct shelf *shelf, struct shard *shard);
 void shard_set_flags(struct shelf *shelf, struct shard *shard, bool has_mail, bool has_unreported);
 
 /* The key of a shard's head, of all its rows in a table, or of one row. */

@@ -1,9 +1,10 @@
 #include "forest/tally.h"
 
-static void hold(struct tally *tally, struct bytes value) {
+static void hold(struct heap *heap, struct tally *tally, struct bytes value) {
     if (value.size > tally->capacity) {
-        tally->capacity = (uint32_t)(value.size + value.size / 4 + 8);
-        tally->value = memory_resize(tally->value, tally->capacity, 1);
+        uint32_t capacity = (uint32_t)(value.size + value.size / 4 + 7) / 8 * 8;
+        tally->value = heap_grow(heap, tally->value, tally->capacity, capacity);
+        tally->capacity = capacity;
     }
     if (value.size) memcpy(tally->value, value.data, value.size);
     tally->size = (uint32_t)value.size;
@@ -18,7 +19,7 @@ static void add_record(struct segment_writer *log, const struct node_type *type,
 
 void tally_set(struct segment_writer *log, const struct node_type *type, struct node *node,
                struct bytes value) {
-    hold((struct tally *)node, value);
+    hold(log->heap, (struct tally *)node, value);
     add_record(log, type, node);
 }
 
@@ -29,13 +30,10 @@ void tally_write(struct segment_writer *log, const struct node_type *type, struc
 void tally_read(struct segment_reader *log, struct node *node) {
     uint64_t head = wire_take(&log->numbers);
     node->unreported = head & 1;
-    hold((struct tally *)node, wire_take_bytes(&log->tags, head >> 1));
+    hold(log->heap, (struct tally *)node, wire_take_bytes(&log->tags, head >> 1));
 }
 
-size_t tally_bytes(const struct node *node) {
-    return ((const struct tally *)node)->capacity;
-}
-
-void tally_release(struct node *node) {
-    free(((struct tally *)node)->value);
+void tally_prefetch(const struct node *node, const struct letter *letter) {
+    (void)letter;
+    prefetch_bytes(tally_value(node).data, tally_value(node).size);
 }

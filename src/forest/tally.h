@@ -21,5 +21,4 @@ void tally_set(struct segment_writer *log, const struct node_type *type, struct 
 /* For a struct node_type. */
 void tally_write(struct segment_writer *log, const struct node_type *type, struct node *node);
 void tally_read(struct segment_reader *log, struct node *node);
-size_t tally_bytes(const struct node *node);
-void tally_release(struct node *node);
+void tally_prefetch(const struct node *node, const struct letter *letter);

@@ -2,36 +2,41 @@
 #include "forest/context.h"
 
 /* Bounds the scratch memory. A hub's list is moved once for this many letters. */
-enum { LETTERS_AT_ONCE = 32 << 10 };
+enum { LETTERS_AT_ONCE = 8 << 10 };
 
 static void visit_node(struct forest *forest, struct shelf *shelf, struct shard *shard,
                        struct node *node, const struct letter *letters, size_t count) {
-    size_t bytes = shelf->type->bytes(node);
+
     bool was_due = node->due;
     shard->unreported -= node->unreported;
     shelf->type->receive(forest, node, letters, count);
     shard->unreported += node->unreported;
     if (node->due && !was_due) VEC_PUSH(&shard->due, node);
-    size_t growth = shelf->type->bytes(node) - bytes;
-    shard->memory_bytes += growth;
-    shelf->memory_bytes += growth;
 }
 
-/* Finds or creates each letter's node, and counts the letters of each. */
-static void form_groups(struct forest *forest, struct shelf *shelf, struct shard *shard) {
-    forest->groups.count = forest->letter_groups.count = 0;
+/* Finds or creates each letter's node. Nodes lie all over memory, so this pass and the next each
+ * ask ahead for what the following one reads, and the waits overlap. */
+static void find_nodes(struct forest *forest, struct shelf *shelf, struct shard *shard) {
+    forest->addressees.count = 0;
     VEC_EACH (letter, &forest->letters) {
         struct node *node = shard_find(shard, letter->to);
-        if (!node) {
-            node = node_new(shelf->type, letter->to, letter->text);
-            shard_adopt(shelf, shard, node);
-        }
+        if (!node) node = shard_add_node(shelf, shard, letter->to, letter->text);
+        prefetch_bytes(node, shelf->type->size + CACHE_LINE_BYTES);
+        VEC_PUSH(&forest->addressees, node);
+    }
+}
+
+static void form_groups(struct forest *forest, const struct shelf *shelf) {
+    forest->groups.count = 0;
+    VEC_EACH (addressee, &forest->addressees) {
+        struct node *node = *addressee;
         if (node->group == 0) {
             VEC_PUSH(&forest->groups, (struct group){.node = node});
             node->group = (uint32_t)forest->groups.count;
+            shelf->type->prefetch(node,
+                                  forest->letters.items + (addressee - forest->addressees.items));
         }
         forest->groups.items[node->group - 1].count++;
-        VEC_PUSH(&forest->letter_groups, (struct keyed){node->group - 1, 0});
     }
 }
 
@@ -42,7 +47,6 @@ static void arrange_groups(struct forest *forest) {
     forest->group_order.count = 0;
     VEC_EACH (group, &forest->groups) {
         group->start = end += group->count;
-        group->node->group = 0;
         VEC_PUSH(&forest->group_order,
                  (struct keyed){group->node->key.host, forest->group_order.count});
         one_host &= group->node->key.host == forest->group_order.items[0].key;
@@ -50,7 +54,7 @@ static void arrange_groups(struct forest *forest) {
     if (!one_host) keyed_sort(&forest->group_order);
     VEC_RESERVE(&forest->grouped, end);
     for (size_t i = end; i-- > 0;) {
-        struct group *group = &forest->groups.items[forest->letter_groups.items[i].key];
+        struct group *group = &forest->groups.items[forest->addressees.items[i]->group - 1];
         forest->grouped.items[--group->start] = forest->letters.items[i];
     }
 }
@@ -58,25 +62,36 @@ static void arrange_groups(struct forest *forest) {
 static void deliver_some(struct forest *forest, struct shelf *shelf, struct shard *shard,
                          struct bytes *letters) {
     forest->letters.count = 0;
-    while (letters->size && forest->letters.count < LETTERS_AT_ONCE)
-        VEC_PUSH(&forest->letters, letter_take(letters));
-    form_groups(forest, shelf, shard);
+    while (letters->size && forest->letters.count < LETTERS_AT_ONCE) {
+        struct letter letter = letter_take(letters);
+        shard_prefetch_slot(shard, letter.to);
+        VEC_PUSH(&forest->letters, letter);
+    }
+    find_nodes(forest, shelf, shard);
+    form_groups(forest, shelf);
     arrange_groups(forest);
     VEC_EACH (place, &forest->group_order) {
         const struct group *group = &forest->groups.items[place->value];
+        group->node->group = 0;
         visit_node(forest, shelf, shard, group->node, forest->grouped.items + group->start,
                    group->count);
     }
+}
+
+static void begin_visit(struct forest *forest, struct shard *shard) {
+    forest->store.log.nodes = shard->numbered;
+    forest->store.log.heap = &shard->heap;
 }
 
 static void end_visit(struct forest *forest, struct shelf *shelf, struct shard *shard) {
     segment_finish(&forest->store.log, &shard->changes);
     shard->numbered = forest->store.log.nodes;
     shard_set_flags(shelf, shard, false, shard->unreported > 0);
+    shard_weigh(shelf, shard);
 }
 
 void shard_deliver(struct forest *forest, struct shelf *shelf, struct shard *shard) {
-    forest->store.log.nodes = shard->numbered;
+    begin_visit(forest, shard);
     while (shard->inbox.size) {
         struct buffer inbox = shard->inbox;
         shard->inbox = (struct buffer){0};
@@ -88,7 +103,7 @@ void shard_deliver(struct forest *forest, struct shelf *shelf, struct shard *sha
 }
 
 void shard_sweep(struct forest *forest, struct shelf *shelf, struct shard *shard) {
-    forest->store.log.nodes = shard->numbered;
+    begin_visit(forest, shard);
     VEC_EACH (node, &shard->nodes)
         if ((*node)->unreported) visit_node(forest, shelf, shard, *node, NULL, 0);
     end_visit(forest, shelf, shard);

@@ -67,18 +67,23 @@ static bool send_generated(void *driver, ProtobufCMessage *event) {
     return true;
 }
 
-void crawl_generate(struct driver *driver, const char *settings) {
+void crawl_generate_into(stream_sink *sink, void *argument, const char *settings) {
     struct options options = {0};
     options_add(&options, web_model_options);
     options_add(&options, stream_options);
     struct error error;
-    char *rest = arena_text(&driver->arena, bytes_of(settings));
+    char *copy = memory_text(bytes_of(settings)), *rest = copy;
     for (char *value; (value = strtok_r(rest, " ", &rest));) {
         const char *name = strsep(&value, "=");
         REQUIRE(options_set(&options, name, value, &error), "%s", error.text);
     }
-    REQUIRE(web_generate(&options, send_generated, driver, &error), "%s", error.text);
+    REQUIRE(web_generate(&options, sink, argument, &error), "%s", error.text);
     options_free(&options);
+    free(copy);
+}
+
+void crawl_generate(struct driver *driver, const char *settings) {
+    crawl_generate_into(send_generated, driver, settings);
 }
 
 Kith__Locality *crawl_locality(struct driver *driver, const char *key) {

@@ -4,6 +4,7 @@
 #include "proto/events.pb-c.h"
 #include "proto/locality.pb-c.h"
 #include "support/driver.h"
+#include "synthetic/stream.h"
 
 struct driver *crawl_open(const char *settings);
 /* While set, the forests lose their whole cache at each commit. */
@@ -18,6 +19,7 @@ void crawl_end(struct driver *driver, int64_t time_ms, const char *url, const ch
 
 /* Sends the stream of `kith generate web` with settings such as "links=1000 seed=2". */
 void crawl_generate(struct driver *driver, const char *settings);
+void crawl_generate_into(stream_sink *sink, void *argument, const char *settings);
 
 /* Settles, and returns the newest record on the locality topic, or NULL. */
 Kith__Locality *crawl_locality(struct driver *driver, const char *key);

@@ -1,7 +1,10 @@
+#include <stdio.h>
+
 #include "base/random.h"
 #include "support/test.h"
 #include "url/path.h"
 #include "url/rules.h"
+#include "json/reader.h"
 
 static void expect_identity(const char *option, const char *value, const char *text,
                             const char *expected) {
@@ -94,6 +97,73 @@ TEST(joining_equals_resolving) {
     url_parser_close(plain);
 }
 
-RUN_TESTS(CASE(identity_drops_what_is_only_spelling), CASE(each_option_changes_the_identity),
-          CASE(a_final_slash_may_be_a_file), CASE(spellings_share_an_order_key),
-          CASE(joining_equals_resolving))
+static struct bytes member(const struct json *test, const char *name) {
+    return json_text(json_member(test, name));
+}
+
+static void check_standard_case(struct url_parser *parser, const struct json *test) {
+    struct url url;
+    const struct json *base = json_member(test, "base");
+    enum url_outcome outcome;
+    if (base && base->type == JSON_STRING) {
+        assert_int_equal(url_enter_page(parser, bytes_of("http://page.test/"), &url), URL_OK);
+        url_rebase(parser, base->text);
+        outcome = url_resolve(parser, member(test, "input"), &url);
+    } else {
+        outcome = url_parse(parser, member(test, "input"), &url);
+    }
+    struct bytes protocol = member(test, "protocol"), href = member(test, "href");
+    bool is_http =
+        bytes_equal(protocol, bytes_of("http:")) || bytes_equal(protocol, bytes_of("https:"));
+    REQUIRE(is_http == (outcome == URL_OK), "'%.*s' %s", BYTES_ARG(member(test, "input")),
+            url_outcome_text(outcome));
+    if (!is_http) return;
+
+    struct bytes name = member(test, "hostname"), port = member(test, "port");
+    if (name.size > 1 && name.data[name.size - 1] == '.') name.size--;
+    struct buffer expected = {0};
+    buffer_printf(&expected, "%.*s%s%.*s", BYTES_ARG(name), port.size ? ":" : "", BYTES_ARG(port));
+    bool same_host = bytes_equal(url.host, buffer_bytes(&expected));
+    expected.size = 0;
+    buffer_add(&expected, bytes_after(href, strlen("https://")));
+    const char *path = strchr(buffer_text(&expected), '/');
+    REQUIRE(same_host && bytes_equal(url.path, bytes_at(path, strcspn(path, "#"))),
+            "%.*s%.*s is not %.*s", BYTES_ARG(url.host), BYTES_ARG(url.path), BYTES_ARG(href));
+    buffer_free(&expected);
+}
+
+/* The http and https cases give their URL, and all others none. */
+TEST(the_url_standards_cases) {
+    FILE *file = fopen(real_data_path("urls/urltestdata.json"), "re");
+    REQUIRE(file, "cannot read the cases");
+    struct buffer text = {0};
+    buffer_printf(&text, "{\"cases\":");
+    while (!feof(file) && !ferror(file))
+        text.size += fread(buffer_reserve(&text, BUFSIZ), 1, BUFSIZ, file);
+    fclose(file);
+    buffer_add_char(&text, '}');
+    struct error error;
+    struct json_parser *json = json_parser_open();
+    const struct json *all = json_parse(json, buffer_bytes(&text), &error);
+    REQUIRE(all, "%s", error.text);
+
+    struct options options = {0};
+    options_add(&options, url_options);
+    assert_true(options_set(&options, "keep-www", "true", &error));
+    struct url_parser *parser = url_parser_open(&options);
+    size_t count = 0;
+    for (const struct json *test = json_first(all->first); test; test = test->next) {
+        if (test->type != JSON_OBJECT) continue;
+        check_standard_case(parser, test);
+        count++;
+    }
+    assert_true(count > 800);
+    url_parser_close(parser);
+    options_free(&options);
+    json_parser_close(json);
+    buffer_free(&text);
+}
+
+RUN_TESTS(CASE(the_url_standards_cases), CASE(identity_drops_what_is_only_spelling),
+          CASE(each_option_changes_the_identity), CASE(a_final_slash_may_be_a_file),
+          CASE(spellings_share_an_order_key), CASE(joining_equals_resolving))
