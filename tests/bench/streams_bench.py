@@ -9,6 +9,7 @@ import contextlib
 import itertools
 import json
 import math
+import random
 import statistics
 import subprocess
 import sys
@@ -17,13 +18,14 @@ from pathlib import Path
 
 import measuring
 import real_crawl
+import workload
 from broker import Broker, Deployment, compile_schemas
-from harness import ROOT
+from harness import ROOT, write_events
 from measuring import count, print_table, ratio, say, summary, timed
 from processors import Kith, Peer, discard, peer_class_path
 
 TOOLS = ROOT / "build" / "tests" / "bench"
-ROWS = ["throughput", "latency", "recovery", "rating-latency", "threads"]
+ROWS = ["counters", "throughput", "latency", "recovery", "rating-latency", "threads"]
 TABLE_1 = [
     f"{links}{group}"
     for links in ("", "static_")
@@ -119,12 +121,12 @@ class Run:
         commit = f"commit.interval.ms={COMMIT_MS}"
         return Peer(deployment, warm_up, commit, *self.arguments.peer_option)
 
-    def add_row(self, workload, measure, ours, other, theirs, at_least=None, at_most=None):
+    def add_row(self, title, measure, ours, other, theirs, at_least=None, at_most=None):
         found = ratio(ours, theirs)
         met = found >= at_least if at_least else found <= at_most
         target = f">= {at_least}" if at_least else f"<= {at_most}"
         cells = [summary(ours), f"{other} {summary(theirs)}", f"{found:.2f}", target]
-        self.rows.append([workload, measure, *cells, "met" if met else "MISSED"])
+        self.rows.append([title, measure, *cells, "met" if met else "MISSED"])
 
     def crawls(self):
         """Yields the name and file of each, and deletes the file afterwards."""
@@ -159,9 +161,8 @@ class Run:
                 samples["cpu", name].append(links / cost.cpu_s)
                 samples["wall", name].append(links / cost.wall_s)
                 samples["memory", name].append(cost.peak_mib)
-            ours, theirs = (table_1(deployment, p.output, self.schemas) for p in (kith, peer))
-            check_equal(ours, theirs)
-            say(f"  {links} links read; the counters of {len(ours) - 1} hosts are equal")
+            say(f"  {links} links were read")
+            self.check_counters(kith, peer)
             if "recovery" in self.arguments.rows:
                 for name, processor in ("kith", kith), ("peer", peer):
                     say(f"  {name} is killed")
@@ -198,7 +199,28 @@ class Run:
                     latencies = probe(deployment, "--output", processor.output, *load)
             samples["latency", name].append(p99_ms(latencies))
 
-    def compare(self, workload, path):
+    def counters(self):
+        """Shows that the peer does the whole job: deletions, and events out of their order."""
+        events = workload.crawl(20_000)
+        random.Random(1).shuffle(events)
+        say("deletions and late events, not timed")
+        with self.deployment() as deployment:
+            kith, peer = self.kith(deployment), self.peer(deployment, None)
+            kith.prepare()
+            peer.prepare()
+            deployment.kith("send", write_events(deployment.folder / "events.jsonl", events))
+            for processor in kith, peer:
+                with processor:
+                    processor.launch()
+                    processor.settle()
+            self.check_counters(kith, peer)
+
+    def check_counters(self, *processors):
+        ours, theirs = (table_1(p.deployment, p.output, self.schemas) for p in processors)
+        check_equal(ours, theirs)
+        say(f"  the counters of {len(ours) - 1} hosts and the total are equal")
+
+    def compare(self, title, path):
         samples = collections.defaultdict(list)
         repeats, rows = range(1, self.arguments.repeats + 1), self.arguments.rows
         with self.deployment() as warm_up:
@@ -207,18 +229,18 @@ class Run:
                 head.write_bytes(whole.read(WARM_UP_BYTES) + whole.readline())
             warm_up.kith("send", head, timeout=None)
             for repeat in repeats:
-                say(f"{workload}, run {repeat}")
+                say(f"{title}, run {repeat}")
                 self.catch_up(path, warm_up, samples)
             for repeat in repeats if "latency" in rows else []:
-                say(f"{workload}, latency, run {repeat}")
+                say(f"{title}, latency, run {repeat}")
                 self.counter_latencies(path, warm_up, samples)
 
         def row(measure, key, other="peer", **target):
             if ours := samples[key, "kith"]:
-                self.add_row(workload, measure, ours, other, samples[key, other], **target)
+                self.add_row(title, measure, ours, other, samples[key, other], **target)
 
         row("links per CPU-second", "cpu", at_least=5)
-        if workload.endswith("pages"):
+        if title.endswith("pages"):
             row("links per CPU-second", "cpu", "floor", at_least=0.4)
         row("links per second", "wall", at_least=3)
         row("peak memory, MiB", "memory", at_most=0.25)
@@ -254,9 +276,11 @@ class Run:
 
     def measure(self):
         rows = self.arguments.rows
+        if "counters" in rows:
+            self.counters()
         if {"throughput", "latency", "recovery"} & set(rows):
-            for workload, path in self.crawls():
-                self.compare(workload, path)
+            for title, path in self.crawls():
+                self.compare(title, path)
         if "rating-latency" in rows:
             self.rating_latency()
         if "threads" in rows and self.arguments.links:

@@ -42,7 +42,8 @@ final class Event {
         CodedInputStream in = CodedInputStream.newInstance(record);
         for (int tag = in.readTag(); tag != 0; tag = in.readTag()) {
             switch (WireFormat.getTagFieldNumber(tag)) {
-                case CrawlEvent.URL_FIELD_NUMBER, CrawlEvent.SOURCE_FIELD_NUMBER -> locate(in, page);
+                case CrawlEvent.URL_FIELD_NUMBER, CrawlEvent.SOURCE_FIELD_NUMBER ->
+                        locate(in, page);
                 case CrawlEvent.TARGET_FIELD_NUMBER -> locate(in, target);
                 case CrawlEvent.REDIRECT_FIELD_NUMBER -> locate(in, redirect);
                 case CrawlEvent.OUTLINKS_FIELD_NUMBER -> decodeOutlinks(in);

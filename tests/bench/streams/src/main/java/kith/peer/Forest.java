@@ -51,8 +51,10 @@ final class Forest implements Processor<byte[], byte[], Object, byte[]> {
     private void flush() {
         pages.flush((page, row) -> {});
         hosts.flush((changed, row) -> send(Main.LOCALITY, changed.key(), row));
-        creditByTag.long2LongEntrySet().fastForEach(credit -> mail.to(credit.getLongKey(), Mail.CREDIT)
-                .putId(credit.getLongKey()).putNumber(credit.getLongValue()));
+        creditByTag.long2LongEntrySet().fastForEach(credit -> {
+            long tag = credit.getLongKey();
+            mail.to(tag, Mail.CREDIT).putId(tag).putNumber(credit.getLongValue());
+        });
         creditByTag.clear();
         if (Arrays.stream(subtotal).anyMatch(change -> change != 0)) {
             Arrays.stream(subtotal).forEach(mail.to(Host.TOTAL, Mail.SUBTOTAL)::putNumber);
@@ -223,7 +225,8 @@ final class Forest implements Processor<byte[], byte[], Object, byte[]> {
             creditByTag.addTo(page.inlinks[2 * inlink + 1], change);
         }
         if (page.hasSpilled) {
-            try (var spilled = store.prefixScan(spillPrefix(page).take(), new ByteArraySerializer())) {
+            byte[] prefix = spillPrefix(page).take();
+            try (var spilled = store.prefixScan(prefix, new ByteArraySerializer())) {
                 spilled.forEachRemaining(
                         inlink -> creditByTag.addTo(new Bytes(inlink.value).id(), change));
             }

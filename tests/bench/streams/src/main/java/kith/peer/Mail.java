@@ -13,7 +13,7 @@ final class Mail {
     static final int NOT_FOUND = 3;
     /** Target and tag, with Link.LIVE unless the link is removed. */
     static final int LINK = 4;
-    /** To an external link's target: its host id, its id, the source's id, and a tag as for LINK. */
+    /** To an external link's target: its host id and id, the source's id, and a tag as for LINK. */
     static final int INLINK = 5;
     /** Back to the source's host: a tag, and the change in its both-crawled external links. */
     static final int CREDIT = 6;

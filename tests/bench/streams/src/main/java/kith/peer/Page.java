@@ -66,8 +66,8 @@ final class Page extends Rows.Row {
 
     void makeRoomAt(int link) {
         reserve(linkCount + 1);
-        System.arraycopy(links, STRIDE * link, links, STRIDE * (link + 1), STRIDE * (linkCount - link));
-        linkCount++;
+        int at = STRIDE * link;
+        System.arraycopy(links, at, links, at + STRIDE, STRIDE * linkCount++ - at);
     }
 
     /** -1 if the row does not hold it. */

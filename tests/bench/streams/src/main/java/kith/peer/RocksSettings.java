@@ -12,7 +12,7 @@ import org.rocksdb.Options;
 import org.rocksdb.RocksDB;
 import org.rocksdb.WriteBufferManager;
 
-/** One budget for all stores, and Bloom filters, since many pages are looked up before they exist. */
+/** One budget for all stores, and Bloom filters, as many pages are looked up before they exist. */
 public final class RocksSettings implements RocksDBConfigSetter {
     static {
         RocksDB.loadLibrary();

@@ -91,7 +91,7 @@ final class Url {
         while (i < end && in[i] != ':' && in[i] != '/' && in[i] != '?' && in[i] != '#') {
             i++;
         }
-        return i < end && (in[i] == ':' || i == at && i + 1 < end && in[i] == '/' && in[i + 1] == '/');
+        return i < end && in[i] == ':' || end - at > 1 && in[at] == '/' && in[at + 1] == '/';
     }
 
     /** Takes a plain domain name and adds the root's slash. Returns where the name ends, or -1. */
@@ -101,7 +101,7 @@ final class Url {
         for (; stop < end && IN_HOST[in[stop] & 0xFF]; stop++) {
             if (in[stop] == '.') {
                 lastLabel = stop + 1;
-            } else if (stop == lastLabel && in[stop] == 'x' && startsWith(in, stop, end, PUNYCODE)) {
+            } else if (in[stop] == 'x' && startsWith(in, stop, end, PUNYCODE)) {
                 return -1;
             }
         }
@@ -128,7 +128,8 @@ final class Url {
         int at = start;
         for (; at < end && in[at] != '?' && in[at] != '#'; at++) {
             byte c = in[at];
-            boolean hidesDot = c == '%' && end - at > 2 && in[at + 1] == '2' && (in[at + 2] | 32) == 'e';
+            boolean hidesDot =
+                    c == '%' && end - at > 2 && in[at + 1] == '2' && (in[at + 2] | 32) == 'e';
             if (!IN_PATH[c & 0xFF] || hidesDot) {
                 return false;
             }
@@ -173,7 +174,7 @@ final class Url {
         URL url;
         try {
             String written = new String(in, at, end - at, StandardCharsets.UTF_8);
-            url = base == null ? URL.parse(written) : URL.parse(URL.parse(base.toString()), written);
+            url = URL.parse(base == null ? null : URL.parse(base.toString()), written);
         } catch (GalimatiasParseException | IllegalArgumentException invalid) {
             return false;
         }
