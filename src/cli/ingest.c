@@ -319,6 +319,8 @@ static bool choose_outputs(struct ingest *ingest, struct error *error) {
         VEC_PUSH(&ingest->printed, topic);
         VEC_PUSH(&ingest->outputs, topic);
     }
+    for (size_t i = 0; ingest->serving && board_topics[i]; i++)
+        VEC_PUSH(&ingest->outputs, board_topics[i]);
     VEC_PUSH(&ingest->outputs, &rejected_topic);
     VEC_PUSH(&ingest->outputs, NULL);
     VEC_PUSH(&ingest->printed, NULL);

@@ -1,10 +1,46 @@
 #include "cli/serving.h"
 
+/* Without a broker, the board is told what the API is told. */
+
+static void tell_opened(void *argument, struct tables *tables) {
+    struct serving *serving = argument;
+    const struct observer *api = api_observer(serving->api);
+    api->opened(api->argument, tables);
+    board_load(serving->board, tables);
+}
+
+static void tell_record(void *argument, const struct outgoing *record) {
+    struct serving *serving = argument;
+    const struct observer *api = api_observer(serving->api);
+    api->record(api->argument, record);
+    board_take(serving->board, record);
+}
+
+static void tell_report(void *argument, const struct health *health, const struct engine *engine) {
+    struct serving *serving = argument;
+    const struct observer *api = api_observer(serving->api);
+    board_report(serving->board, health, engine);
+    api->report(api->argument, health, engine);
+}
+
+static void tell_closing(void *argument) {
+    const struct observer *api = api_observer(((struct serving *)argument)->api);
+    api->closing(api->argument);
+}
+
 bool serving_open(struct serving *serving, const struct invocation *call, struct error *error) {
     *serving = (struct serving){.server = http_open(call->options, error)};
     if (!serving->server) return false;
     serving->api = api_open(serving->server, call->topology, call->options);
-    serving->observer = *api_observer(serving->api);
+    serving->board = board_open();
+    board_serve(serving->board, serving->server, true);
+    if (options_given(call->options, "brokers")) {
+        serving->observer = *api_observer(serving->api);
+        serving->watch = watch_start(serving->board, call->topology, call->options, true);
+    } else {
+        serving->observer =
+            (struct observer){serving, tell_opened, tell_record, tell_report, tell_closing};
+    }
     return http_start(serving->server, error);
 }
 
@@ -17,4 +53,6 @@ void serving_stop(struct serving *serving) {
 void serving_close(struct serving *serving) {
     serving_stop(serving);
     if (serving->api) api_close(serving->api);
+    watch_stop(serving->watch);
+    board_close(serving->board);
 }

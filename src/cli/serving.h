@@ -1,12 +1,15 @@
-/* What --listen adds to `kith run`: the server, with the API on it. */
+/* What --listen adds to `kith run`: the server, with the API and the dashboard on it. */
 #pragma once
 
 #include "api/api.h"
 #include "cli/command.h"
+#include "dashboard/watch.h"
 
 struct serving {
     struct http_server *server;
     struct api *api;
+    struct board *board;
+    struct watch *watch; /* on Kafka */
     /* For the bus. */
     struct observer observer;
 };
