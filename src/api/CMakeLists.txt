@@ -1,1 +1,1 @@
-kith_library(api kith_formats kith_http kith_inspect kith_kafka kith_recommender)
+kith_library(api kith_formats kith_hosts kith_http kith_inspect kith_kafka kith_recommender)

@@ -1,11 +1,14 @@
 #include "api/context.h"
 
+#include "api/closeness.h"
 #include "api/lists.h"
 #include "api/peers.h"
 #include "api/relay.h"
 #include "api/stored.h"
 #include "api/vitals.h"
 #include "recommender/view.h"
+
+enum { SCANS_MAX = 4 };
 
 static const struct http_route routes[] = {
     {"GET", "/healthz", api_healthz, .needs_no_token = true},
@@ -20,6 +23,7 @@ static const struct http_route routes[] = {
     {"DELETE", "/v1/users", api_erase_user, .takes = "user"},
     {"GET", "/v1/locality", api_locality, .takes = "host"},
     {"GET", "/v1/directories", api_directories, .takes = "host path n"},
+    {"GET", "/v1/closeness", api_closeness, .takes = "seed n"},
     {"GET", "/metrics", .handle = api_metrics},
 };
 
@@ -39,20 +43,25 @@ static void on_opened(void *argument, struct tables *tables) {
     api->holds_models = false;
     check_models_held(api);
     models_load(api->models, &tables->state, api->holds_models);
+    rankings_note_row(api->rankings, NULL);
+    rankings_commit(api->rankings);
     stored_begin(api->stored, tables);
 }
 
 static void on_record(void *argument, const struct outgoing *record) {
     struct api *api = argument;
-    if (topic_is_output(record->topic))
+    if (topic_is_output(record->topic)) {
         vitals_count_output(api->vitals, record->topic);
-    else
+    } else {
         models_stage(api->models, record);
+        rankings_note_row(api->rankings, record);
+    }
 }
 
 static void on_report(void *argument, const struct health *health, const struct engine *engine) {
     struct api *api = argument;
     check_models_held(api);
+    rankings_commit(api->rankings);
     struct health seen = *health;
     seen.restored &= api->holds_models;
     seen.catching_up |= api->loading;
@@ -77,8 +86,10 @@ struct api *api_open(struct http_server *server, const struct topology *topology
         .stored = stored_open(),
         .models = models_open(),
         .lists = lists_open((size_t)options_int(options, "memory") / 16),
+        .rankings = rankings_open(),
         .postbox = postbox_open(),
     };
+    sem_init(&api->scan_turns, 0, SCANS_MAX);
     if (options_given(options, "brokers")) {
         api->relay = relay_start(api->postbox, topology, &api->options);
         api->peers = peers_open(topology, &api->options);
@@ -99,6 +110,7 @@ void api_close(struct api *api) {
     if (api->relay) relay_stop(api->relay);
     if (api->peers) peers_close(api->peers);
     postbox_close(api->postbox);
+    rankings_close(api->rankings);
     lists_close(api->lists);
     models_close(api->models);
     stored_close(api->stored);

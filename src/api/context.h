@@ -2,6 +2,7 @@
 #pragma once
 
 #include <microhttpd.h>
+#include <semaphore.h>
 
 #include "api/api.h"
 
@@ -15,6 +16,9 @@ struct api {
     struct stored *stored;
     struct models *models;
     struct lists *lists;
+    struct rankings_kept *rankings;
+    /* A turn to read all the pages of a host. */
+    sem_t scan_turns;
     struct postbox *postbox;
     /* NULL without a broker. */
     struct relay *relay;
@@ -32,5 +36,5 @@ typedef void api_handler(void *argument, struct http_request *request);
 
 api_handler api_post_events, api_erase_user;
 api_handler api_predict, api_recommend, api_closest_users, api_similar_items;
-api_handler api_locality, api_directories;
+api_handler api_locality, api_directories, api_closeness;
 api_handler api_healthz, api_readyz, api_metrics;

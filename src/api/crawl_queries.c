@@ -16,6 +16,8 @@ struct crawl_question {
     const struct topic *table;
     const ProtobufCMessage *(*answer)(const struct crawl_question *question,
                                       struct snapshot *snapshot, const struct url *url);
+    /* For an answer that takes much memory and time; otherwise NULL. */
+    sem_t *turns;
 };
 
 /* Returns false if another instance owns the answer, which is then in that partition. */
@@ -35,8 +37,11 @@ static bool answer_here(const struct crawl_question *question, struct snapshot *
     }
     struct error error;
     if (!snapshot_holds(snapshot, question->table, *partition, &error)) return false;
+    while (question->turns && sem_wait(question->turns) != 0) {
+    }
     const ProtobufCMessage *answer =
         question->answer(question, snapshot, question->subject ? &url : NULL);
+    if (question->turns) sem_post(question->turns);
     if (!state_ok(state, &error))
         http_reply_error(request, MHD_HTTP_INTERNAL_SERVER_ERROR, "%s", error.text);
     else if (answer)
@@ -49,11 +54,7 @@ static bool answer_here(const struct crawl_question *question, struct snapshot *
 
 static void ask(struct api *api, const struct crawl_question *question) {
     struct snapshot snapshot;
-    if (!stored_enter(api->stored, &snapshot)) {
-        http_reply_error(question->request, MHD_HTTP_SERVICE_UNAVAILABLE,
-                         "the instance is starting, or reconnecting to Kafka");
-        return;
-    }
+    if (!stored_enter(api->stored, &snapshot, question->request)) return;
     uint32_t partition = 0;
     struct url_parser *parser = url_parser_open(snapshot.state->options);
     bool answered = answer_here(question, &snapshot, parser, &partition);
@@ -73,7 +74,7 @@ static const ProtobufCMessage *answer_locality(const struct crawl_question *ques
 void api_locality(void *argument, struct http_request *request) {
     const char *host = http_query(request, "host");
     ask(argument, &(struct crawl_question){request, host, 0, host ? &forest_table : &totals_table,
-                                           answer_locality});
+                                           answer_locality, NULL});
 }
 
 /* The far end of an external link is named by its own host's forest. */
@@ -103,8 +104,9 @@ static const ProtobufCMessage *answer_directory(const struct crawl_question *que
 }
 
 void api_directories(void *argument, struct http_request *request) {
-    struct crawl_question question = {request, http_query_required(request, "host"), USUAL_ROWS,
-                                      &forest_table, answer_directory};
+    struct crawl_question question = {request,          http_query_required(request, "host"),
+                                      USUAL_ROWS,       &forest_table,
+                                      answer_directory, &((struct api *)argument)->scan_turns};
     if (question.subject && http_query_int(request, "n", 1, ANSWER_ROWS_MAX, &question.rows))
         ask(argument, &question);
 }

@@ -2,13 +2,16 @@
 #include "api/context.h"
 #include "api/lists.h"
 #include "api/question.h"
+#include "api/stored.h"
 #include "recommender/answer.h"
 #include "system/clock.h"
 
 enum { USUAL_ROWS = 10, KEPT_LIST_SIZE_MAX = 200 };
 
 static bool enter(struct api *api, struct http_request *request, struct model_lease *lease) {
-    if (models_enter(api->models, lease)) return true;
+    if (models_enter(api->models, lease) ||
+        (stored_await(api->stored) && models_enter(api->models, lease)))
+        return true;
     http_reply_error(request, MHD_HTTP_SERVICE_UNAVAILABLE, "the ratings are still being restored");
     return false;
 }

@@ -1,5 +1,7 @@
 #include "api/stored.h"
 
+#include <microhttpd.h>
+
 #include "system/clock.h"
 #include "system/monitor.h"
 
@@ -10,7 +12,7 @@ struct stored {
     struct monitor monitor;
     struct tables *tables;
     size_t readers;
-    bool has_rules;
+    bool has_begun;
     struct event_rules rules;
 };
 
@@ -28,7 +30,7 @@ void stored_begin(struct stored *stored, struct tables *tables) {
     monitor_enter(&stored->monitor);
     stored->tables = tables;
     stored->rules = event_rules_of(tables->state.options, 0);
-    stored->has_rules = true;
+    stored->has_begun = true;
     monitor_wake(&stored->monitor);
     monitor_leave(&stored->monitor);
 }
@@ -40,7 +42,7 @@ void stored_end(struct stored *stored) {
     monitor_leave(&stored->monitor);
 }
 
-bool stored_enter(struct stored *stored, struct snapshot *snapshot) {
+bool stored_enter(struct stored *stored, struct snapshot *snapshot, struct http_request *request) {
     struct timespec deadline = monitor_deadline(PATIENCE_MS);
     monitor_enter(&stored->monitor);
     while (!stored->tables && monitor_wait_until(&stored->monitor, deadline)) {
@@ -48,7 +50,11 @@ bool stored_enter(struct stored *stored, struct snapshot *snapshot) {
     struct tables *live = stored->tables;
     stored->readers += live != NULL;
     monitor_leave(&stored->monitor);
-    if (!live) return false;
+    if (!live) {
+        http_reply_error(request, MHD_HTTP_SERVICE_UNAVAILABLE,
+                         "the instance is starting, or reconnecting to Kafka");
+        return false;
+    }
     struct tables *frozen = tables_freeze(live);
     *snapshot = (struct snapshot){&frozen->state, .tables = frozen};
     return true;
@@ -61,12 +67,19 @@ void stored_leave(struct stored *stored, struct snapshot *snapshot) {
     monitor_leave(&stored->monitor);
 }
 
-bool stored_rules(struct stored *stored, struct event_rules *rules) {
+bool stored_await(struct stored *stored) {
     struct timespec deadline = monitor_deadline(PATIENCE_MS);
     monitor_enter(&stored->monitor);
-    while (!stored->has_rules && monitor_wait_until(&stored->monitor, deadline)) {
+    while (!stored->has_begun && monitor_wait_until(&stored->monitor, deadline)) {
     }
-    bool known = stored->has_rules;
+    bool has_begun = stored->has_begun;
+    monitor_leave(&stored->monitor);
+    return has_begun;
+}
+
+bool stored_rules(struct stored *stored, struct event_rules *rules) {
+    bool known = stored_await(stored);
+    monitor_enter(&stored->monitor);
     *rules = stored->rules;
     monitor_leave(&stored->monitor);
     rules->now_ms = clock_wall_ms();

@@ -157,6 +157,8 @@ void http_add_metrics(struct http_server *server, struct buffer *out) {
     add_route_family(&server->site, durations, route_counts_write_latency, out);
     struct watchdog_counts counts = watchdog_counts(server->site.watchdog);
     metric_single(out, "kith_http_connections", "Open connections.", (double)counts.watched);
+    metric_single(out, "kith_http_body_bytes", "Bytes held for the bodies of requests under way.",
+                  (double)server->site.held_bytes);
     metric_single(out, "kith_http_timeouts_total", "Connections closed for being slow or idle.",
                   (double)counts.cut_off);
 }
