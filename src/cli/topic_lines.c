@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "events/event.h"
+#include "events/wire.h"
 #include "json/parse_message.h"
 #include "json/writer.h"
 
@@ -27,8 +28,11 @@ void topic_print_line(const struct topic *topic, struct bytes key, struct bytes 
     struct arena arena = {0};
     struct buffer line = {0};
     const ProtobufCMessage *message = NULL;
+    struct error ignored;
     if (value.data && topic->kind == TOPIC_INPUT)
-        message = message_unpack(&arena, topic->message, value);
+        message = wire_strip_framing(&value, &ignored)
+                      ? wire_unpack(&arena, topic->message, value, &ignored)
+                      : NULL;
     else if (value.data)
         message = json_or_wire_to_message(&arena, topic->message, value);
 

@@ -57,7 +57,7 @@ struct client_calls {
     void (*wait)(struct client *client, int64_t duration_ms);
 
     enum outcome (*resume)(struct client *client, struct place assigned);
-    enum outcome (*release)(struct client *client, const struct place *revoked, size_t count);
+    enum outcome (*release)(struct client *client);
     /* How many offsets the partition is known to hold beyond this place. */
     int64_t (*lag)(struct client *client, struct place place);
     const char *(*topic_id)(struct client *client, const struct topic *topic);

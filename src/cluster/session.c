@@ -18,6 +18,8 @@ enum {
     IDLE_WAIT_MS = 100,
     REPORT_MS = 2000,
     JUDGED_RECORDS_MIN = 1000,
+    BATCH_BYTES_MIN = 512 << 10,
+    SLOW_COMMIT_MS = 3000,
     POLLS_PER_CLOCK_READING = 256,
 };
 
@@ -31,7 +33,7 @@ static const struct options *options_of(const struct session *session) {
 
 enum outcome session_open(struct session *session) {
     session->commit_ms = options_int(options_of(session), "commit-ms");
-    session->batch_bytes = engine_batch_bytes(options_of(session));
+    session->batch_bytes = BATCH_BYTES_MIN;
     session->report_due_ms = now_ms(session) + REPORT_MS;
     session->changelogs = (struct changelogs){session->client, .engine = &session->engine};
     TRY(changelogs_open(&session->changelogs));
@@ -77,8 +79,7 @@ static enum outcome on_revoked(struct session *session, const struct delivery *d
     TRY(changelogs_store(&session->changelogs));
     log_info("gave up %zu partitions, and has %zu", delivery->partition_count,
              session->claims.count);
-    return session->client->calls->release(session->client, delivery->partitions,
-                                           delivery->partition_count);
+    return session->client->calls->release(session->client);
 }
 
 static struct bytes keep(struct session *session, struct bytes bytes) {
@@ -213,6 +214,16 @@ static bool judge_rejections(struct session *session) {
     return true;
 }
 
+/* Batches grow only while commits are quick. Otherwise slow brokers would time out the same large
+ * transaction again and again. */
+static void size_next_batch(struct session *session, int64_t took_ms) {
+    size_t *bytes = &session->batch_bytes, most = engine_batch_bytes(options_of(session));
+    if (took_ms > SLOW_COMMIT_MS)
+        *bytes = *bytes / 2 > BATCH_BYTES_MIN ? *bytes / 2 : BATCH_BYTES_MIN;
+    else if (session->gathered_bytes >= *bytes && took_ms < SLOW_COMMIT_MS / 2)
+        *bytes = *bytes * 2 < most ? *bytes * 2 : most;
+}
+
 enum outcome session_commit(struct session *session) {
     struct engine *engine = &session->engine;
     int64_t started_ms = now_ms(session);
@@ -231,6 +242,7 @@ enum outcome session_commit(struct session *session) {
     bool wrote_rows;
     TRY(transaction_commit(session, &wrote_rows));
     session->stirred = wrote_rows || engine->catching_up;
+    size_next_batch(session, now_ms(session) - started_ms);
     session->gathered_bytes = session->gathered_records = 0;
     arena_reset(&session->arena);
     return OUTCOME_OK;

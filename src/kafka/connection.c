@@ -105,7 +105,7 @@ rd_kafka_t *kafka_open_handle(struct kafka *kafka, rd_kafka_type_t type,
         /* A transaction usually finds the last one's markers still being written, and retries. */
         {"retry.backoff.ms", "5", false},
         {"reconnect.backoff.max.ms", "1000", false},
-        {"topic.metadata.refresh.interval.ms", "15000", false},
+        {"topic.metadata.refresh.interval.ms", "10000", false},
         {"partitioner", "murmur2_random", false},
         {"compression.type", "lz4", false},
         {"batch.num.messages", "100000", false},
@@ -171,6 +171,12 @@ void kafka_close(struct kafka *kafka) {
     if (kafka->reader) rd_kafka_destroy(kafka->reader);
     kafka->reader = NULL;
     kafka->cluster_id = NULL;
+}
+
+double kafka_number(const struct kafka *kafka, const char *property) {
+    char value[32] = "";
+    rd_kafka_conf_get(rd_kafka_conf(kafka->reader), property, value, &(size_t){sizeof value});
+    return strtod(value, NULL);
 }
 
 struct topic_name kafka_name(const struct kafka *kafka, const char *name) {

@@ -42,6 +42,9 @@ rd_kafka_t *kafka_open_handle(struct kafka *kafka, rd_kafka_type_t type,
                               const struct kafka_property *properties,
                               void (*prepare)(rd_kafka_conf_t *conf), struct error *error);
 
+/* The value in use of a numeric property. */
+double kafka_number(const struct kafka *kafka, const char *property);
+
 struct topic_name {
     char text[256];
 };

@@ -18,6 +18,8 @@ const struct topic settings_topic = {.name = "settings",
                                      .message = &kith__settings__descriptor,
                                      .single = true};
 
+const struct topic slots_topic = {.name = "slots", .kind = TOPIC_STATE};
+
 #define REFUSE(deployment, ...) ((deployment)->kafka->failure = OUTCOME_FATAL, FAIL(__VA_ARGS__))
 
 static uint32_t next_revision(const struct deployment *deployment) {
@@ -64,6 +66,7 @@ bool deployment_open(struct deployment *deployment, struct kafka *kafka,
     *deployment = (struct deployment){
         kafka, topology, .settings_read = {&settings_topic, 0, RD_KAFKA_OFFSET_BEGINNING}};
     VEC_EACH (topic, &topology->topics) admin_add_topic(kafka, &deployment->topics, *topic);
+    admin_add_topic(kafka, &deployment->topics, &slots_topic);
     admin_add_topic(kafka, &deployment->topics, &settings_topic);
     return deployment_refresh(deployment, error);
 }
@@ -113,8 +116,9 @@ static struct note_name id_setting(const struct topic *topic) {
 static uint32_t partitions_of(void *argument, const struct topic *topic) {
     const struct deployment *deployment = argument;
     if (topic == &settings_topic) return 1;
-    return topology_partitions(deployment->topology, topic,
-                               settings_partitions(deployment->settings));
+    uint32_t partitions = settings_partitions(deployment->settings);
+    if (topic == &slots_topic) return partitions;
+    return topology_partitions(deployment->topology, topic, partitions);
 }
 
 static bool check_topic(struct deployment *deployment, const struct remote_topic *remote,

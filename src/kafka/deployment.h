@@ -9,11 +9,15 @@
 extern const struct option_spec deployment_options[];
 
 extern const struct topic settings_topic;
+/* It stays empty. The group shares out only its partitions, and whoever has slot p takes partition
+ * p of every topic. Left to share out all topics, the assignor evens out just the total, and can
+ * give one instance every forest. */
+extern const struct topic slots_topic;
 
 struct deployment {
     struct kafka *kafka;
     const struct topology *topology;
-    /* The topology's, then the settings topic. */
+    /* The topology's, then the slots and the settings. */
     struct remote_topics topics;
     /* NULL until an instance has run. */
     Kith__Settings *settings;

@@ -65,25 +65,41 @@ static int64_t now_ms(struct client *client) {
     return clock_wall_ms();
 }
 
+/* The changed partitions, with the slots that they go with. */
+static rd_kafka_topic_partition_list_t *changed_with_slots(struct member *member) {
+    rd_kafka_topic_partition_list_t *list =
+        kafka_partition_list(member->kafka, member->changed.all.items, member->changed.all.count);
+    const rd_kafka_topic_partition_list_t *slots =
+        rd_kafka_event_topic_partition_list(member->last);
+    for (int i = 0; i < slots->cnt; i++)
+        rd_kafka_topic_partition_list_add(list, slots->elems[i].topic, slots->elems[i].partition)
+            ->offset = 0;
+    return list;
+}
+
 static enum outcome take_partitions(struct member *member) {
-    struct place *places = member->changed.all.items;
-    size_t count = member->changed.all.count;
-    for (size_t i = 0; i < count; i++) {
-        const struct remote_topic *remote =
-            admin_find_topic(&member->deployment->topics, places[i].topic);
-        if (places[i].partition >= remote->partitions)
-            return check(member, RD_KAFKA_RESP_ERR__STATE, "a topic has gained partitions");
-    }
-    TRY(outcome_of(member, offsets_find(member->deployment, member->consumer, places, count,
-                                        &member->client.error)));
-    rd_kafka_topic_partition_list_t *list = kafka_partition_list(member->kafka, places, count);
+    TRY(outcome_of(member,
+                   offsets_find(member->deployment, member->consumer, member->changed.all.items,
+                                member->changed.all.count, &member->client.error)));
+    rd_kafka_topic_partition_list_t *list = changed_with_slots(member);
     enum outcome outcome =
         check_object(member, rd_kafka_incremental_assign(member->consumer, list));
     member->rebalancing = false;
-    if (outcome == OUTCOME_OK && count)
+    if (outcome == OUTCOME_OK && list->cnt)
         outcome = check(member, rd_kafka_pause_partitions(member->consumer, list), NULL);
     rd_kafka_topic_partition_list_destroy(list);
     return outcome;
+}
+
+/* An input may have more partitions than there are slots. */
+static void add_partitions_of_slot(struct member *member, uint32_t slot) {
+    const struct remote_topics *topics = &member->deployment->topics;
+    uint32_t slots = admin_find_topic(topics, &slots_topic)->partitions;
+    VEC_EACH (remote, &topics->all) {
+        if (remote->topic->kind != TOPIC_INPUT && remote->topic->kind != TOPIC_ROUTED) continue;
+        for (uint32_t partition = slot; partition < remote->partitions; partition += slots)
+            VEC_PUSH(&member->changed.all, (struct place){remote->topic, partition, 0});
+    }
 }
 
 static enum outcome on_rebalance(struct member *member, rd_kafka_event_t *event,
@@ -92,13 +108,14 @@ static enum outcome on_rebalance(struct member *member, rd_kafka_event_t *event,
     if (rd_kafka_assignment_lost(member->consumer))
         return check(member, RD_KAFKA_RESP_ERR__ASSIGNMENT_LOST,
                      "the group has given our partitions to other instances");
-    const rd_kafka_topic_partition_list_t *list = rd_kafka_event_topic_partition_list(event);
+    const rd_kafka_topic_partition_list_t *slots = rd_kafka_event_topic_partition_list(event);
     member->changed.all.count = 0;
-    for (int i = 0; i < list->cnt; i++) {
-        const struct topic *topic = topic_named(member, list->elems[i].topic);
-        INVARIANT(topic);
-        VEC_PUSH(&member->changed.all,
-                 (struct place){topic, (uint32_t)list->elems[i].partition, 0});
+    for (int i = 0; i < slots->cnt; i++) {
+        uint32_t slot = (uint32_t)slots->elems[i].partition;
+        /* Two instances would count the same partitions as theirs. */
+        if (slot >= admin_find_topic(&member->deployment->topics, &slots_topic)->partitions)
+            return check(member, RD_KAFKA_RESP_ERR__STATE, "the slots topic has gained partitions");
+        add_partitions_of_slot(member, slot);
     }
     bool assigned = rd_kafka_event_error(event) == RD_KAFKA_RESP_ERR__ASSIGN_PARTITIONS;
     delivery->kind = assigned ? DELIVERED_ASSIGNED : DELIVERED_REVOKED;
@@ -187,9 +204,9 @@ static enum outcome resume(struct client *client, struct place assigned) {
     return check(member, code, NULL);
 }
 
-static enum outcome release(struct client *client, const struct place *revoked, size_t count) {
+static enum outcome release(struct client *client) {
     struct member *member = member_of(client);
-    rd_kafka_topic_partition_list_t *list = kafka_partition_list(member->kafka, revoked, count);
+    rd_kafka_topic_partition_list_t *list = changed_with_slots(member);
     rd_kafka_error_t *failure = rd_kafka_incremental_unassign(member->consumer, list);
     rd_kafka_topic_partition_list_destroy(list);
     member->last_handle = NULL;
@@ -300,9 +317,8 @@ static bool join_group(struct member *member, const char *instance, struct error
     rd_kafka_queue_io_event_enable(member->consumed, member->doorbell[1], "!", 1);
 
     rd_kafka_topic_partition_list_t *list = rd_kafka_topic_partition_list_new(0);
-    VEC_EACH (remote, &member->deployment->topics.all)
-        if (remote->topic->kind == TOPIC_INPUT || remote->topic->kind == TOPIC_ROUTED)
-            rd_kafka_topic_partition_list_add(list, remote->name.text, RD_KAFKA_PARTITION_UA);
+    rd_kafka_topic_partition_list_add(list, kafka_name(kafka, slots_topic.name).text,
+                                      RD_KAFKA_PARTITION_UA);
     rd_kafka_resp_err_t code = rd_kafka_subscribe(member->consumer, list);
     rd_kafka_topic_partition_list_destroy(list);
     return !code || kafka_fail(kafka, code, NULL, error);

@@ -10,7 +10,7 @@
 #include "system/clock.h"
 #include "system/log.h"
 
-enum { PAUSE_MS_MIN = 100, PAUSE_MS_MAX = 5000, HEALTHY_SESSION_S = 30, TOPIC_CHECK_S = 15 };
+enum { PAUSE_MS_MIN = 100, PAUSE_MS_MAX = 5000, HEALTHY_SESSION_S = 30 };
 
 struct service {
     const struct service_config *config;
@@ -34,11 +34,13 @@ static bool name_instance(struct service *service, struct error *error) {
 
 static enum outcome step_until_stopped(struct service *service, struct session *session,
                                        struct deployment *deployment) {
+    double check_every_s =
+        kafka_number(deployment->kafka, "topic.metadata.refresh.interval.ms") / 1e3;
     TRY(session_open(session));
-    for (double check_due_s = clock_steady_s() + TOPIC_CHECK_S; !*service->config->stop;) {
+    for (double check_due_s = clock_steady_s() + check_every_s; !*service->config->stop;) {
         TRY(session_step(session));
-        if (clock_steady_s() < check_due_s) continue;
-        check_due_s = clock_steady_s() + TOPIC_CHECK_S;
+        if (check_every_s <= 0 || clock_steady_s() < check_due_s) continue;
+        check_due_s = clock_steady_s() + check_every_s;
         /* The next session says what happened to it, and stops if that matters. */
         if (deployment_topics_changed(deployment)) {
             error_set(&session->client->error, "a topic was deleted, recreated or enlarged");

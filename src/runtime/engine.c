@@ -9,9 +9,11 @@ static void *view_of(struct engine *engine, const struct view_type *type) {
 void engine_open(struct engine *engine) {
     for (const struct operator_type *const *type = engine->topology->operators; *type; type++) {
         const struct view_type *view = (*type)->view;
-        if (view && !view_of(engine, view))
-            VEC_PUSH(&engine->views,
-                     (struct open_view){view, tables_load_view(engine->tables, view)});
+        if (!view || view_of(engine, view)) continue;
+        void *opened = topics_include(engine->unwanted, view->needed_for)
+                           ? view->open(&engine->tables->state)
+                           : tables_load_view(engine->tables, view);
+        VEC_PUSH(&engine->views, (struct open_view){view, opened});
     }
     engine->is_open = true;
     if (engine->observer) engine->observer->opened(engine->observer->argument, engine->tables);
@@ -193,10 +195,16 @@ static void show_row(const struct open_view *open, const struct outgoing *row) {
 /* Of --memory, the store has an eighth, a commit's records have about a quarter, and an eighth is
  * left for the allocator and libraries. Caches get what the views leave of the other half. */
 static void trim_caches(struct engine *engine) {
-    size_t budget = (size_t)options_int(engine->tables->state.options, "memory") / 2;
+    struct state *state = &engine->tables->state;
+    size_t memory = (size_t)options_int(state->options, "memory"), budget = memory / 2;
     size_t viewed = 0, cached = 0;
     VEC_EACH (open, &engine->views)
         if (open->type->memory_bytes) viewed += open->type->memory_bytes(open->view);
+    if (viewed > memory / 4 * 3)
+        state_fail(state,
+                   "the ratings and graphs that every instance holds have grown to %zu MiB, and no "
+                   "longer fit --memory; run again with --memory %zuM or more",
+                   viewed >> 20, viewed >> 19);
     budget = viewed < budget - budget / 8 ? budget - viewed : budget / 8;
     VEC_EACH (running, &engine->tasks)
         VEC_EACH (op, &(*running)->operators) cached += cache_bytes_of(op);

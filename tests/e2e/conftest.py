@@ -1,8 +1,13 @@
+import os
 import shutil
 
 import pytest
 
 from broker import Broker, Deployment, compile_schemas
+
+
+# A broker that lives for minutes spends less time interpreting than it would optimising.
+os.environ["JDK_JAVA_OPTIONS"] = "-XX:TieredStopAtLevel=1"
 
 
 def pytest_addoption(parser):

@@ -19,9 +19,9 @@ from broker import Broker, Deployment, eventually
 from harness import KITH, ROOT, can_mount, kith
 
 GROUP_TIMEOUT_S = 3
-OPTIONS = ["--scale", "1:5", "--partitions", 6, "--commit-ms", 50, "--broker-timeout", 10]
+OPTIONS = ["--scale", "1:5", "--partitions", 4, "--commit-ms", 50, "--broker-timeout", 10]
 OPTIONS += ["--threads", 2, "-X", f"session.timeout.ms={GROUP_TIMEOUT_S * 1000}"]
-OPTIONS += ["-X", "transaction.timeout.ms=5000"]
+OPTIONS += ["-X", "transaction.timeout.ms=8000"]
 
 
 class Load:
@@ -72,7 +72,7 @@ class Load:
 def stored_ratings(deployment, schemas):
     ratings = {}
     for key, value in dict(deployment.consume("user-facts")).items():
-        chunk = schemas["ratings"].FactChunk.FromString(value or b"")
+        chunk = schemas["rating_state"].FactChunk.FromString(value or b"")
         user = key.split(b"\0")[0].decode()
         for item, rating in zip(chunk.items.decode().split("\0"), chunk.ratings, strict=False):
             if not math.isnan(rating):

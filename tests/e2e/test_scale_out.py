@@ -32,6 +32,10 @@ def test_instances_share_the_work_and_hand_it_over(deployment):
     deployment.produce("crawl", events[1000:2000])
     deployment.produce("ratings", ratings[500:1000])
     assert total(deployment) == expected_counters(events[:2000])
+    forests = [
+        owner for key, owner in owners(deployment).items() if key.startswith("forest-letters")
+    ]
+    assert sorted(map(forests.count, set(forests))) == [4, 4]
     for instance in (first, second):
         refusal = kith(
             "locality", "--state", instance.state, "--host", "h1.example", "--json", expect=None

@@ -193,13 +193,13 @@ static void wait_not_at_all(struct client *client, int64_t duration_ms) {
     (void)client, (void)duration_ms;
 }
 
-static enum outcome release(struct client *client, const struct place *revoked, size_t count) {
+static enum outcome release(struct client *client) {
+    struct sim_client *sim = sim_of(client);
     TRY(attempt(client, "release"));
-    for (size_t i = 0; i < count; i++) {
-        stop_reading(client, revoked[i]);
-        struct sim_log *log =
-            sim_log_of(sim_of(client)->cluster, revoked[i].topic, revoked[i].partition);
-        if (log->holder == sim_of(client)) log->holder = NULL;
+    VEC_EACH (revoked, &sim->changed) {
+        stop_reading(client, *revoked);
+        struct sim_log *log = sim_log_of(sim->cluster, revoked->topic, revoked->partition);
+        if (log->holder == sim) log->holder = NULL;
     }
     return OUTCOME_OK;
 }

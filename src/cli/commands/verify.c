@@ -2,12 +2,14 @@
 
 #include "cli/command.h"
 #include "verify_forest/verify.h"
+#include "verify_ratings/verify.h"
 
 static bool verify(const struct invocation *call, struct snapshot *snapshot, struct error *error) {
     VEC_EACH (topic, &call->topology->topics)
         if (topic_is_table(*topic) && !snapshot_holds_all(snapshot, *topic, error)) return false;
     struct buffer report = {0};
     bool agrees = forest_verify(snapshot->state, &report);
+    agrees &= ratings_verify(snapshot->state, &report);
     command_print_lines(NULL, &report);
     buffer_free(&report);
     return agrees || FAIL(error, "the state differs from what its facts give");
