@@ -57,5 +57,6 @@ foreach(folder ${folders})
     add_subdirectory(${folder})
 endforeach()
 
+add_subdirectory(deploy)
 enable_testing()
 add_subdirectory(tests)

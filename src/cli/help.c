@@ -1,13 +1,38 @@
 #include "cli/help.h"
 
+#include "cli/registry.h"
+
 enum { PAGE_COLUMNS = 100, OPTION_COLUMNS = 30 };
 
-void help_print_overview(FILE *out, const struct command *const *commands) {
-    fputs("kith turns crawl and rating events into link-locality counters and recommendations.\n\n"
-          "Usage: kith COMMAND [OPTION...] [ARGUMENT...]\n\n",
-          out);
-    for (; *commands; commands++)
-        fprintf(out, "  %-11s %s\n", (*commands)->name, (*commands)->summary);
+const char help_tagline[] =
+    "turns crawl and rating events into link-locality counters and recommendations";
+
+void help_add_form(struct buffer *out, const struct option_spec *spec) {
+    if (spec->letter) buffer_printf(out, "-%c, ", spec->letter);
+    buffer_printf(out, "--%s%s%s", spec->name, spec->shape ? " " : "",
+                  spec->shape ? spec->shape : "");
+}
+
+void help_add_meaning(struct buffer *out, const struct option_spec *spec) {
+    buffer_printf(out, "%s.", spec->help);
+    if (spec->fallback && *spec->fallback) buffer_printf(out, " Default: %s.", spec->fallback);
+    if (spec->kind == OPTION_LIST) buffer_printf(out, " May be repeated.");
+    if (spec->stored) buffer_printf(out, " Stored with the state.");
+}
+
+void help_add_usage(struct buffer *out, const struct command *command, const char *indent) {
+    for (const char *form = command->usage; *form;) {
+        int length = (int)strcspn(form, "\n");
+        buffer_printf(out, "%skith %s %.*s\n", form == command->usage ? "" : indent, command->name,
+                      length, form);
+        form += length + (form[length] == '\n');
+    }
+}
+
+void help_print_overview(FILE *out) {
+    fprintf(out, "kith %s.\n\nUsage: kith COMMAND [OPTION...] [ARGUMENT...]\n\n", help_tagline);
+    for (const struct command *const *command = all_commands; *command; command++)
+        fprintf(out, "  %-11s %s\n", (*command)->name, (*command)->summary);
     fputs("\n`kith COMMAND --help` describes one, and `kith --version` prints the version.\n", out);
 }
 
@@ -28,31 +53,21 @@ static void print_wrapped(const char *text) {
 
 static void print_option(const struct option_spec *spec) {
     struct buffer text = {0};
-    if (spec->letter) buffer_printf(&text, "-%c, ", spec->letter);
-    buffer_printf(&text, "--%s%s%s", spec->name, spec->shape ? " " : "",
-                  spec->shape ? spec->shape : "");
+    help_add_form(&text, spec);
     if (printf("  %-*s", OPTION_COLUMNS - 2, buffer_text(&text)) > OPTION_COLUMNS)
         printf("\n%*s", OPTION_COLUMNS, "");
-
     text.size = 0;
-    buffer_printf(&text, "%s.", spec->help);
-    if (spec->fallback) buffer_printf(&text, " Default: %s.", spec->fallback);
-    if (spec->kind == OPTION_LIST) buffer_printf(&text, " May be repeated.");
-    if (spec->stored) buffer_printf(&text, " Stored with the state.");
+    help_add_meaning(&text, spec);
     print_wrapped(buffer_text(&text));
     buffer_free(&text);
 }
 
 void help_print_command(const struct command *command, const struct options *options) {
-    printf("%s.\n\n", command->summary);
-    const char *lead = "Usage:";
-    for (const char *form = command->usage; *form; lead = "") {
-        int length = (int)strcspn(form, "\n");
-        printf("%-6s kith %s %.*s\n", lead, command->name, length, form);
-        form += length + (form[length] == '\n');
-    }
-    if (command->details) printf("\n%s\n", command->details);
-    putchar('\n');
+    struct buffer usage = {0};
+    help_add_usage(&usage, command, "       ");
+    printf("%s.\n\nUsage: %s\n", command->summary, buffer_text(&usage));
+    buffer_free(&usage);
+    if (command->details) printf("%s\n\n", command->details);
     VEC_EACH (option, &options->all)
         if (option->spec->help) print_option(option->spec);
 }

@@ -2,40 +2,14 @@
 
 #include "cli/configure.h"
 #include "cli/help.h"
+#include "cli/registry.h"
 #include "operators/all.h"
 #include "system/log.h"
 
-#define ENTRY(name) extern const struct command name##_command;
-#include "commands.inc"
-#undef ENTRY
-
-#define ENTRY(name) &name##_command,
-static const struct command *const commands[] = {
-#include "commands.inc"
-    NULL,
-};
-
-static const struct option_spec common_options[] = {
-    {"log-format", OPTION_CHOICE, "text|json", "text", .help = "How standard error is written"},
-    {"quiet", OPTION_FLAG, .help = "Log only warnings and errors", .letter = 'q'},
-    {"help", OPTION_FLAG, .help = "Print this", .letter = 'h'},
-    {0},
-};
-
-static struct options options_of(const struct command *command, const struct topology *topology) {
-    struct options options = {0};
-    for (const struct option_spec *const *table = command->options; table && *table; table++)
-        options_add(&options, *table);
-    if (command->runs_operators) topology_add_options(topology, &options);
-    options_add(&options, configure_options);
-    options_add(&options, common_options);
-    return options;
-}
-
 static bool known_to_any_command(const struct invocation *call, const char *name) {
     bool known = false;
-    for (const struct command *const *command = commands; *command && !known; command++) {
-        struct options options = options_of(*command, call->topology);
+    for (const struct command *const *command = all_commands; *command && !known; command++) {
+        struct options options = command_options(*command, call->topology);
         known = options_find(&options, bytes_of(name)) != NULL;
         options_free(&options);
     }
@@ -63,7 +37,7 @@ static enum exit_code invoke(struct invocation *call, char **words, size_t count
 
 static enum exit_code start(const struct command *command, char **words, size_t count) {
     struct topology topology = topology_of(all_operators);
-    struct options options = options_of(command, &topology);
+    struct options options = command_options(command, &topology);
     struct invocation call = {.command = command, .options = &options, .topology = &topology};
     enum exit_code code = invoke(&call, words, count);
     options_free(&options);
@@ -73,18 +47,18 @@ static enum exit_code start(const struct command *command, char **words, size_t 
 
 static enum exit_code dispatch(char **words, size_t count) {
     if (count == 0) {
-        help_print_overview(stderr, commands);
+        help_print_overview(stderr);
         return EXIT_USAGE;
     }
     if (!strcmp(words[0], "--help") || !strcmp(words[0], "-h") || !strcmp(words[0], "help")) {
-        help_print_overview(stdout, commands);
+        help_print_overview(stdout);
         return EXIT_OK;
     }
     if (!strcmp(words[0], "--version")) {
         puts("kith " KITH_VERSION);
         return EXIT_OK;
     }
-    for (const struct command *const *command = commands; *command; command++)
+    for (const struct command *const *command = all_commands; *command; command++)
         if (!strcmp(words[0], (*command)->name)) return start(*command, words + 1, count - 1);
     log_error("there is no command '%s'; see `kith --help`", words[0]);
     return EXIT_USAGE;
