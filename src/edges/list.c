@@ -109,7 +109,8 @@ static bool take_header(struct list *list) {
 static bool is_comment(const struct list *list, struct bytes line) {
     if (*line.data != '#' && *line.data != '%') return false;
     if (line.size == 1 || line.data[1] == ' ' || line.data[1] == '\t') return true;
-    char separator = list->separator ? list->separator : choose_separator(line);
+    char separator = list->separator;
+    if (!separator) separator = choose_separator(line);
     return separator == ' ' || span_until(line, separator) == line.size;
 }
 

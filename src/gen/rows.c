@@ -75,7 +75,7 @@ static void count_leaves(struct rows *rows) {
         for (size_t at = rows->starts[stem]; at < rows->starts[stem + 1]; at++) {
             bool to_leaf = rows->neighbours[at] >= rows->first_leaf;
             *(to_leaf ? &strength->to_leaves : &strength->inner) += rows->rough_weights[at];
-            strength->leaves += to_leaf;
+            if (to_leaf) strength->leaves++;
         }
     }
 }

@@ -68,8 +68,8 @@ static void *grow_zeroed(void *items, size_t old_count, size_t count, size_t siz
 
 static void fit_graph(struct standing *self) {
     size_t needed =
-        self->graph->nodes.count > self->root ? self->graph->nodes.count : self->root + 1;
-    if (needed <= self->capacity) return;
+        self->graph->nodes.count > self->root ? self->graph->nodes.count : (size_t)self->root + 1;
+    if (self->levels && needed <= self->capacity) return;
     size_t old = self->capacity;
     self->capacity = needed + old / 4;
     self->levels = grow_zeroed(self->levels, old, self->capacity, sizeof *self->levels);
@@ -320,7 +320,7 @@ static void start_solving(struct standing *self) {
  * has its sums redone through the queue. */
 static void finish_solving(struct standing *self) {
     struct balance unknown = {.doubt = INFINITY};
-    for (uint32_t row = 0; self->rows && row < self->rows->count; row++) {
+    for (uint32_t row = 0; self->descent && row < self->rows->count; row++) {
         uint32_t node = self->rows->nodes[row];
         set_level(self, node, self->descent->levels[row]);
         self->marks[node] |= SEARCHED;

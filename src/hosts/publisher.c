@@ -56,7 +56,7 @@ static void put_record(const struct publisher *self, const struct graph_host *se
     buffer_add(key, bytes_of(seed->name));
     buffer_add_char(key, ' ');
     buffer_add(key, bytes_of(host->name));
-    if (gen == INFINITY) {
+    if (!self->watch || gen == INFINITY) {
         task_put(self->task, &closeness_topic, buffer_bytes(key), NULL);
         return;
     }

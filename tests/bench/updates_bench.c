@@ -13,7 +13,14 @@
 
 #define TOLERANCE 1e-2
 
-enum { CHANGES = 100000, LINKS = 5, MEDIAN_MAX = 300, MEAN_MAX = 1500, GLOBAL_CHANGES = 4 };
+enum {
+    CHANGES = 100000,
+    LINKS = 5,
+    MEDIAN_MAX = 300,
+    MEAN_MAX = 1500,
+    GLOBAL_CHANGES = 4,
+    SLICE_VISITS = 100000
+};
 
 struct edge {
     uint32_t a, b;
@@ -66,6 +73,21 @@ static double true_error(const struct trial *trial) {
     return error;
 }
 
+/* The seconds of the longest slice, when a change at the root is worked off in small ones. */
+static double longest_slice(struct trial *trial) {
+    const struct graph_node *row = graph_node(&trial->graph, trial->root);
+    uint32_t other = row->neighbours[0];
+    standing_edge_changed(trial->standing, trial->root, other,
+                          graph_set(&trial->graph, trial->root, other, 3), 3);
+    double longest = 0;
+    for (bool settled = false; !settled;) {
+        double start = clock_cpu_s();
+        settled = standing_work(trial->standing, SLICE_VISITS);
+        longest = fmax(longest, clock_cpu_s() - start);
+    }
+    return longest;
+}
+
 static double cost_at_root(struct trial *trial) {
     double visits = 0;
     for (int i = 0; i < GLOBAL_CHANGES; i += 2) {
@@ -110,9 +132,11 @@ static bool measure(uint64_t seed, uint32_t nodes) {
     size_t fall_backs = standing_work_done(trial.standing).fall_backs - 1;
     qsort(visits, CHANGES, sizeof *visits, ascending);
     double median = visits[CHANGES / 2];
+    double at_root = cost_at_root(&trial);
     bool met = median <= MEDIAN_MAX && mean <= MEAN_MAX && error <= TOLERANCE * 1.01;
-    printf("%9u %7.0f %7.0f %11zu %10.1f %11.4f %12.3g  %s\n", nodes, median, mean, fall_backs,
-           seconds * 1e6 / CHANGES, error, cost_at_root(&trial), met ? "met" : "MISSED");
+    printf("%9u %7.0f %7.0f %11zu %10.1f %11.4f %12.3g %11.1f ms  %s\n", nodes, median, mean,
+           fall_backs, seconds * 1e6 / CHANGES, error, at_root, longest_slice(&trial) * 1e3,
+           met ? "met" : "MISSED");
     free(visits);
     close_trial(&trial);
     return met;
@@ -142,8 +166,8 @@ int main(int count, char **arguments) {
     uint64_t seed = count > 1 ? strtoull(arguments[1], NULL, 10) : 1;
     printf("Arc visits a change; the targets are a median of %d and a mean of %d.\n", MEDIAN_MAX,
            MEAN_MAX);
-    printf("%9s %7s %7s %11s %10s %11s %12s\n", "nodes", "median", "mean", "fall-backs",
-           "us/change", "true error", "at the root");
+    printf("%9s %7s %7s %11s %10s %11s %12s %14s\n", "nodes", "median", "mean", "fall-backs",
+           "us/change", "true error", "at the root", "longest slice");
     bool met = true;
     for (int i = 2; i < count; i++) met &= measure(seed, (uint32_t)strtoul(arguments[i], NULL, 10));
     for (uint32_t nodes = 10000; count <= 2 && nodes <= 1000000; nodes *= 10)

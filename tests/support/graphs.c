@@ -10,7 +10,7 @@ double draw_weight(struct random *random, struct weight_range range) {
 struct graph make_grid(struct random *random, uint32_t width, uint32_t length,
                        struct weight_range range) {
     struct graph graph = {0};
-    for (uint32_t node = 0; node < width * length; node++) {
+    for (uint32_t node = 0; width > 0 && node < width * length; node++) {
         if (node % width) graph_set(&graph, node - 1, node, draw_weight(random, range));
         if (node >= width) graph_set(&graph, node - width, node, draw_weight(random, range));
     }

@@ -28,7 +28,7 @@ static void read_gens(const struct sweeps *sweeps, size_t lane, long double *gen
 
 static void check_sweep(struct sweeps *sweeps) {
     const struct rows *rows = sweeps->block.rows;
-    long double expected[LANES_MAX][NODES], gens[NODES];
+    long double expected[LANES_MAX][NODES] = {0}, gens[NODES];
     for (size_t lane = 0; lane < sweeps->block.lanes; lane++) {
         read_gens(sweeps, lane, expected[lane]);
         for (uint32_t row = 0; row < NODES; row++) {

@@ -6,7 +6,7 @@
 #include "gen/circle.h"
 
 /* Roots are taken in waves, so that the lines in memory stay bounded. */
-enum { WAVE_VALUES = 1 << 21 };
+enum { WAVE_VALUES = 1 << 21, WAVE_ROOTS_MAX = 1 << 12 };
 
 /* One root's part of a wave. */
 struct page {
@@ -85,7 +85,8 @@ typedef void wave_filler(struct wave *wave, size_t first, const void *argument);
 
 static double print_waves(const struct report *report, wave_filler *fill, const void *argument) {
     size_t unit = report->workers->count * LANES_MAX;
-    size_t size = unit * (WAVE_VALUES / (unit * (report->graph->nodes.count + 1)) + 1);
+    size_t size = unit + WAVE_VALUES / (report->graph->nodes.count + 1) / LANES_MAX * LANES_MAX;
+    size = size < WAVE_ROOTS_MAX ? size : WAVE_ROOTS_MAX;
     struct wave wave = {.report = report,
                         .solver = solver_open(report->graph, kernel_available(0), report->workers),
                         .pages = NEW_ARRAY(struct page, size)};
