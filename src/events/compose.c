@@ -79,6 +79,18 @@ static char **get_ids(struct draft *draft, enum field field, size_t *count) {
     return ids;
 }
 
+/* The URL standard trims NULs from a link's ends, and escapes the others. */
+static char *link_text(struct arena *arena, struct bytes link) {
+    if (!memchr(link.data, '\0', link.size)) return arena_text(arena, link);
+    while (link.size && (uint8_t)link.data[link.size - 1] <= ' ') link.size--;
+    while (link.size && (uint8_t)link.data[0] <= ' ') link = bytes_after(link, 1);
+    char *text = arena_alloc(arena, 3 * link.size + 1), *out = text;
+    for (size_t i = 0; i < link.size; i++)
+        out = link.data[i] ? mempcpy(out, &link.data[i], 1) : stpcpy(out, "%00");
+    *out = '\0';
+    return text;
+}
+
 /* A list of strings or of objects with a URL, or protobuf's own JSON for Outlinks. */
 static Kith__Outlinks *get_outlinks(struct draft *draft) {
     struct arena *arena = draft->composer->arena;
@@ -98,7 +110,7 @@ static Kith__Outlinks *get_outlinks(struct draft *draft) {
         if (element->type == JSON_OBJECT && !(link = json_member(element, "url")))
             link = json_member(element, "href");
         bool readable = link && link->type == JSON_STRING;
-        links[count++] = event_text(arena, readable ? link->text : bytes_of("\xff"));
+        links[count++] = link_text(arena, readable ? link->text : bytes_of("\xff"));
     }
     return outlinks_of_list(arena, links, count, base_url);
 }

@@ -2,7 +2,11 @@
 
 #include "base/ascii.h"
 
+/* On a scraped page these tell when its content was written, and not when it was fetched. */
+#define CONTENT_TIMES "datetime date updated_at created_at"
+
 /* Each field's own name, and then the others that stand for it, the most exact first. */
+// NOLINTBEGIN(bugprone-suspicious-missing-comma): long lists go on in the next line
 static const char *const names[FIELD_COUNT] = {
     [FIELD_USER] = "user user_id reviewer_id customer_id cust_id member_id uid username reviewer "
                    "customer",
@@ -16,8 +20,8 @@ static const char *const names[FIELD_COUNT] = {
                      "target_page to dest dst",
     [FIELD_TYPE] = "type",
     [FIELD_DELETED] = "deleted",
-    [FIELD_TIME] = "time timestamp unix_review_time datetime rated_at rating_timestamp ts date "
-                   "review_date rating_date",
+    [FIELD_TIME] = "time timestamp unix_review_time unix_time event_time rated_at rating_timestamp "
+                   "crawled_at fetched_at ts review_date rating_date " CONTENT_TIMES,
     [FIELD_TIME_MS] = "time_ms timestamp_ms",
     [FIELD_URL] = "url",
     [FIELD_LINKS] = "links outlinks",
@@ -36,6 +40,7 @@ static const char *const names[FIELD_COUNT] = {
     [FIELD_EXCLUDE] = "exclude",
     [FIELD_SEED] = "seed",
 };
+// NOLINTEND(bugprone-suspicious-missing-comma)
 
 struct bytes field_name(enum field field) {
     return bytes_at(names[field], strcspn(names[field], " "));
@@ -131,6 +136,12 @@ static const struct json *follow(const struct json *value, struct bytes path, st
     return NULL;
 }
 
+static bool is_content_time(struct bytes key) {
+    for (struct bytes rest = bytes_of(CONTENT_TIMES); rest.size;)
+        if (name_key(ascii_take_until(&rest, ' ')) == name_key(key)) return true;
+    return false;
+}
+
 void field_map_pick(const struct field_map *map, const struct json *object, struct arena *arena,
                     struct fields *fields) {
     *fields = (struct fields){0};
@@ -143,6 +154,9 @@ void field_map_pick(const struct field_map *map, const struct json *object, stru
         fields->of[field] = member;
         entries[field] = entry->number;
     }
+    if (fields->of[FIELD_URL] && !fields->of[FIELD_ITEM] && fields->of[FIELD_TIME] &&
+        is_content_time(fields->of[FIELD_TIME]->key))
+        fields->of[FIELD_TIME] = NULL;
     for (unsigned field = 0; map->has_paths && field < FIELD_COUNT; field++)
         if (map->paths[field].size) fields->of[field] = follow(object, map->paths[field], arena);
 }

@@ -188,7 +188,8 @@ static size_t pull_inflated(struct stream *stream, char *out, size_t room) {
         if (self->phase == BETWEEN_PARTS && !begin_part(stream, self)) break;
         struct bytes in = stream_peek(stream->inner, !self->may_have_more);
         if (in.size > INPUT_BYTES_MAX) in.size = INPUT_BYTES_MAX;
-        struct flow flow = {in.data, in.size, out, room};
+        struct flow flow = {.in = in.data, .in_size = in.size, .out_size = room};
+        flow.out = out;
         enum step step = self->codec->step(&self->engine, &flow);
         stream_skip(stream->inner, in.size - flow.in_size);
         made = room - flow.out_size;

@@ -126,9 +126,18 @@ bool layout_check_columns(const char *columns, struct error *error) {
     return layout_of_names(columns, &layout, error);
 }
 
+/* Data sets of graphs begin with lines such as "% 100000 943 1682". */
+static bool is_comment(const struct row *row) {
+    return row->raw.size > 1 && (row->raw.data[0] == '#' || row->raw.data[0] == '%') &&
+           row->raw.data[1] == ' ';
+}
+
 /* A header is read as an object whose keys are its cells. */
 static bool layout_of_header(struct survey *survey, struct layout *layout) {
-    const struct row *row = &survey->row;
+    struct row *row = &survey->row;
+    if (survey->delimiter == DELIMITER_SPACES && is_comment(row))
+        memmove(row->cells, row->cells + 1, --row->count * sizeof *row->cells);
+    if (!row->count) return false;
     struct arena *arena = &survey->reading->arena;
     struct json *members = ARENA_ARRAY(arena, struct json, row->count);
     for (size_t i = 0; i < row->count; i++)
@@ -184,7 +193,7 @@ static bool find_header(struct survey *survey, struct layout *layout) {
         while (survey_next(survey, HEADER_LINES_MAX)) {
             const struct row *row = &survey->row;
             if (!layout_of_header(survey, layout)) {
-                if (row_is_data(row)) data_width = row->count;
+                if (row_is_data(row) && !is_comment(row)) data_width = row->count;
                 continue;
             }
             if (row->count == data_width) break;
@@ -211,6 +220,7 @@ static struct fit measure_fit(struct survey *survey, struct layout layout, char 
     const struct row *row = &survey->row;
     size_t header_width = 0;
     for (survey_restart(survey, delimiter); survey_next(survey, JUDGED_LINES_MAX);) {
+        if (!fit.layout.first_line && is_comment(row)) continue;
         bool fits = row_fits(row, &layout, by_option);
         /* Above the data, a row without a number is a title or a header; others are bad data. */
         bool data = fits || (row->count > 1 && is_number(row->cells[0]));

@@ -57,9 +57,10 @@ static void remember_links(struct warc *warc, const Kith__Outlinks *outlinks) {
 
 static Kith__Outlinks *recall_links(struct warc *warc) {
     union map_value *found = map_find(&warc->packed_by_digest, hash_bytes(warc->record.digest, 0));
-    return found ? message_unpack(&warc->reading->arena, &kith__outlinks__descriptor,
-                                  *(struct bytes *)found->pointer)
-                 : NULL;
+    if (!found) return NULL;
+    const struct bytes *packed = found->pointer;
+    warc->body_bytes += packed->size;
+    return message_unpack(&warc->reading->arena, &kith__outlinks__descriptor, *packed);
 }
 
 static void give(struct warc *warc, const struct fetch *fetch, enum fetch_kind kind,
@@ -99,9 +100,7 @@ static void read_page(struct warc *warc, const struct http_response *response) {
             : FAIL(&error, "the page is larger than the limit of %d bytes", RECORD_BYTES_MAX);
     warc->body_bytes += warc->body.size;
     warc->body.size = 0;
-    if (!origin_allows(&reading->origin, warc->body_bytes, FREE_BODY_BYTES)) {
-        reading->stopped = true;
-    } else if (!type.size && !html_is_likely(decoded ? body : response->body)) {
+    if (!type.size && !html_is_likely(decoded ? body : response->body)) {
         reading_skip(reading, FETCH_NOT_HTML);
     } else if (!decoded) {
         reject(warc, error.text);
@@ -256,6 +255,7 @@ void warc_read(struct reading *reading, struct stream *stream) {
             reject(&warc, "the record has no valid Content-Length");
         else if (!whole || !take_block(&warc))
             reading_refuse(reading, "it is cut short in record %" PRIu64, warc.record.number);
+        if (!origin_allows(&reading->origin, warc.body_bytes, FREE_BODY_BYTES)) break;
     }
     reading->in_warc = false;
     buffer_free(&warc.head);

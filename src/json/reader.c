@@ -30,7 +30,8 @@ void json_parser_close(struct json_parser *parser) {
     free(parser);
 }
 
-static const char *beyond_limit(struct json_parser *parser, int limit, const char *unit) {
+__attribute__((returns_nonnull)) static const char *beyond_limit(struct json_parser *parser,
+                                                                 int limit, const char *unit) {
     error_set(&parser->beyond_limit, "it has more than the limit of %d %s", limit, unit);
     return parser->beyond_limit.text;
 }

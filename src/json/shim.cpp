@@ -6,7 +6,7 @@
 namespace od = simdjson::ondemand;
 using std::string_view;
 
-static_assert(SHIM_PADDING_BYTES >= simdjson::SIMDJSON_PADDING);
+static_assert(SHIM_PADDING_BYTES >= simdjson::SIMDJSON_PADDING, "simdjson reads past the text");
 
 struct shim {
     od::parser parser;

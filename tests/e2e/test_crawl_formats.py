@@ -58,17 +58,17 @@ MARKUP = (
     "<a href=N>|<A\nHREF = 'N'>|<area href=\"N\"/>|<a/href=N/>|<a x='>' href=N href=no>|<a href>|"
     "<a href='N?a&amp;b&copy=1&copy &notit;&#x2F;&#128&#0;&colon;&eacute;&AMP&x;'>|<base href=N>|"
     "<a href=\"N|<a =href=N>|<abbr href=N>|</a href=N>|</p x='>'>|<!--|-->|--!>|<!-->|<!--->|<!|<?|"
-    "</|<|>|-|'|\"| |x\0|é|<script>|</script>|</SCRIPT |<scripts>|<style>|</style>|<title/>|</title>|"
+    "</|<|>|-|'|\"| |x\0|é|<script>|</script>|</SCRIPT |<scripts>|<style>|</style>|<title/>|"
     "<textarea>|</textarea>|<iframe>|</iframe>|<noscript>|<noframes>|</noframes>|<xmp>|</xmp>|<p>|"
-    "<![CDATA[|]]>|<svg><title/><![CDATA[><a href=no>]]><a href=N></a></svg>"
-).split("|")
+    "</title>|<![CDATA[|]]>|<svg><title/><![CDATA[><a href=no>]]><a href=N></a></svg>"
+)
 
 
 def test_tag_soup_agrees_with_html5lib(deployment, schemas, tmp_path):
     rng = random.Random(7)
     records = []
     for page in range(3000):
-        parts = rng.choices(MARKUP, k=rng.randrange(1, 25))
+        parts = rng.choices(MARKUP.split("|"), k=rng.randrange(1, 25))
         body = "<body>" + "".join(part.replace("N", f"p{n}") for n, part in enumerate(parts))
         records.append(warc_response(f"http://a.org/{page}", body.encode()))
     (tmp_path / "soup.warc").write_bytes(b"".join(records))
@@ -93,7 +93,13 @@ def test_character_sets_and_body_encodings(deployment, tmp_path):
         ("x", brotli.compress(plain), "", "Content-Encoding: br"),
         ("x", zstandard.compress(plain), "", "Content-Encoding: zstd"),
         ("x", brotli.compress(gzip.compress(plain)), "", "Content-Encoding: gzip, br"),
-        ("x", chunked(gzip.compress(plain)), "", "Transfer-Encoding: chunked", "content-encoding:gzip"),
+        (
+            "x",
+            chunked(gzip.compress(plain)),
+            "",
+            "Transfer-Encoding: chunked",
+            "content-encoding:gzip",
+        ),
         ("é€", page("é€", "utf-8"), ""),
         ("é€", page("é€", "cp1252"), ""),
         ("é€", page("é€", "cp1252"), "; charset=ISO-8859-1"),

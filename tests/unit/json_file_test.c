@@ -86,6 +86,7 @@ TEST(scrapy_records) {
         {"'status_code':503,'body':'<a href=x>'", ""},
         {"'status_code':200,'body':'JVBERi0xLjQ='", ""},
         {"'status_code':200,'body':'<a href=x>','headers':{'content-type':'text/plain'}", ""},
+        {"'links':[],'date':'last spring'", "{'url':'http://a.org/','links':[]}\n"},
         {"'status':'done','source':'sitemap','user':'bot','seed':'s','links':[]",
          "{'url':'http://a.org/','links':[]}\n"},
     };
@@ -181,10 +182,10 @@ TEST(each_limit_is_exact) {
 }
 
 TEST(a_bad_link_costs_only_itself) {
-    assert_string_equal(read_repeated("{'url':'u','links':['a',null,'b\\u0000','", "x",
-                                      URL_BYTES_MAX + 1, "','c']}")
+    assert_string_equal(read_repeated("{'url':'u','links':['a',null,'\\u0000b\\u0000c','\\ud83d','",
+                                      "x", URL_BYTES_MAX + 1, "','c']}")
                             ->lines.data,
-                        "{'url':'u','links':['a','http://','http://','http://','c']}\n");
+                        "{'url':'u','links':['a','http://','b%00c','http://','http://','c']}\n");
 }
 
 RUN_TESTS(CASE(every_kind_of_event_reads_back_from_its_own_json), CASE(ids_stay_as_written),

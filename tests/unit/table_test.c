@@ -19,6 +19,8 @@ TEST(every_way_of_saving_a_table_gives_the_same_ratings) {
         "Rating by user and item\n\nuser;item;stars;date\nu1;007;4,5;1/5/2024\n2;7;3;13/5/2024\n",
         "sep=;\nTime;Note;Score;Product;Customer\n1 May 2024;;4.5;007;u1\nMay 13, 2024;x;3;7;2\n",
         "user item rating time\nu1 007 4.5 1714521600\n2 7 3 1715558400\n",
+        "% ratings\n% 2 2 2\nu1 007 4.5 1714521600\n2 7 3 1715558400\n",
+        "# item user rating created_at\n007 u1 4.5 1714521600\n7 2 3 1715558400\n",
         "Exported on Monday\nu1,007,4.5,1714521600\n2,7,3,1715558400\n",
         "user,item,rating,time\nu1,007,4.5,1714521600\nuser,item,rating,time\n2,7,3,1715558400\n",
         "user,review,item,rating,time\nu1,'a, ''b''\r\n\nc',007,4.5,1714521600\n2,,7,3,1715558400",
