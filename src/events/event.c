@@ -39,12 +39,6 @@ void event_default_time(ProtobufCMessage *event, int64_t time_ms) {
     *field.ms = time_ms;
 }
 
-char *event_text(struct arena *arena, struct bytes text) {
-    char *copy = arena_text(arena, text);
-    for (size_t at = strlen(copy); at < text.size; at += strlen(copy + at)) copy[at] = '\xff';
-    return copy;
-}
-
 static void add_key(struct buffer *out, const char *key) {
     if (out->data[out->size - 1] != '{') buffer_add_char(out, ',');
     json_add_string(out, bytes_of(key));

@@ -19,7 +19,15 @@ void event_default_time(ProtobufCMessage *event, int64_t time_ms);
 
 /* Outside text as a field's value. A NUL would cut it short, so that becomes a byte which
  * event_check() refuses. */
-char *event_text(struct arena *arena, struct bytes text);
+static inline char *event_text(struct arena *arena, struct bytes text) {
+    enum { SHORT_BYTES = 16 }; /* most ids, for which a call costs more than the copy */
+    if (text.size > SHORT_BYTES && !memchr(text.data, '\0', text.size))
+        return arena_text(arena, text);
+    char *copy = arena_alloc(arena, text.size + 1);
+    for (size_t i = 0; i < text.size; i++) copy[i] = (char)(text.data[i] ? text.data[i] : '\xff');
+    copy[text.size] = '\0';
+    return copy;
+}
 
 /* The event as users write it, on one line. Reading that gives the same event. */
 void event_add_json(struct buffer *out, const ProtobufCMessage *event);

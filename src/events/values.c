@@ -38,6 +38,8 @@ bool number_parse(struct bytes text, bool decimal_comma, double *number) {
         places = take_digits(&rest, EXACT_DIGITS_MAX - digits, &fraction);
     if (rest.size || !digits) return parse_any_number(text, number);
     if (comma && !decimal_comma && places == 3 && digits <= 3 && whole) return false;
+    *number = (double)(negative ? -whole : whole);
+    if (!places && whole) return true;
     /* Both sides of the division are exact, so it rounds as strtod() would. */
     while (places--) unit *= 10;
     *number = (double)(whole * unit + fraction) / (double)unit;
@@ -174,7 +176,7 @@ static enum time_result count_to_ms(double count, enum time_format format, int64
     for (int finer = 0; !unit_known && finer < 3 && ms >= TIME_SECONDS_MAX * 1000; finer++)
         ms /= 1000;
     if (!(fabs(ms) < TIME_SECONDS_MAX * 1000)) return TIME_INVALID;
-    *time_ms = llrint(ms);
+    *time_ms = (int64_t)(ms + copysign(0.5, ms));
     return TIME_READ;
 }
 

@@ -50,17 +50,14 @@ static void skip_type(struct reading *reading, struct bytes type) {
 }
 
 /* Where ids are numbers, a spreadsheet's row of sums would pass for a rating far off the scale. */
-static bool is_sum(struct table *table) {
-    double rating;
-    if (!table->fields.of[FIELD_RATING] ||
-        !number_parse(table->values[FIELD_RATING].text, true, &rating) ||
-        rating <= table->highest_rating)
-        return false;
+static bool is_sum(const struct table *table) {
     struct bytes label = table->row.cells[0];
-    if (ascii_is_among(label, "total totals total: sum") || ascii_is(label, "grand total"))
-        return table->highest_rating > 0;
-    table->highest_rating = rating;
-    return false;
+    if (!label.size || !ascii_is_letter(*label.data) || table->highest_rating <= 0) return false;
+    double rating;
+    return (ascii_is(label, "total") || ascii_is(label, "totals") || ascii_is(label, "total:") ||
+            ascii_is(label, "sum") || ascii_is(label, "grand total")) &&
+           number_parse(table->values[FIELD_RATING].text, true, &rating) &&
+           rating > table->highest_rating;
 }
 
 static void read_cells(struct table *table) {
@@ -83,6 +80,9 @@ static void read_cells(struct table *table) {
                    layout->kind == TABLE_LINKS ? &kith__crawl_event__descriptor
                                                : &kith__rating_event__descriptor,
                    row->raw, row->line);
+    const Kith__RatingEvent *event = &table->reading->composer.events[0].rating;
+    if (table->fields.of[FIELD_RATING] && event->rating > table->highest_rating)
+        table->highest_rating = event->rating;
 }
 
 static void read_row(struct table *table) {
