@@ -74,6 +74,11 @@ static void on_closing(void *argument) {
     stored_end(api->stored);
 }
 
+static size_t memory_bytes(void *argument) {
+    struct api *api = argument;
+    return models_memory_bytes(api->models) + lists_memory_bytes(api->lists);
+}
+
 struct api *api_open(struct http_server *server, const struct topology *topology,
                      const struct options *options) {
     struct api *api = NEW(struct api);
@@ -81,7 +86,7 @@ struct api *api_open(struct http_server *server, const struct topology *topology
         .server = server,
         .topology = topology,
         .options = options_copy(options),
-        .observer = {api, on_opened, on_record, on_report, on_closing},
+        .observer = {api, on_opened, on_record, on_report, on_closing, memory_bytes},
         .vitals = vitals_open(),
         .stored = stored_open(),
         .models = models_open(),

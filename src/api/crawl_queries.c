@@ -2,6 +2,7 @@
 #include "api/context.h"
 #include "api/peers.h"
 #include "api/stored.h"
+#include "base/ascii.h"
 #include "forest/topics.h"
 #include "inspect/inspect.h"
 
@@ -92,7 +93,7 @@ static const ProtobufCMessage *answer_directory(const struct crawl_question *que
     struct buffer path = {0};
     if (given && *given != '/') buffer_add_char(&path, '/');
     buffer_add(&path, given ? bytes_of(given) : url->path);
-    if (path.data[path.size - 1] != '/') buffer_add_char(&path, '/');
+    if (!ascii_ends_with(buffer_bytes(&path), "/")) buffer_add_char(&path, '/');
     Kith__DirectoryListing *listing =
         inspect_directory(snapshot->state, url->host, buffer_bytes(&path), LINK_TYPES,
                           (size_t)question->rows, &question->request->arena);

@@ -50,6 +50,10 @@ void lists_close(struct lists *lists) {
     free(lists);
 }
 
+size_t lists_memory_bytes(struct lists *lists) {
+    return lists->bytes;
+}
+
 static size_t slot_of(const struct lists *lists, const struct list_query *query) {
     return (query->user + (hash_number(query->size) >> 1)) % lists->slot_count;
 }

@@ -14,6 +14,7 @@ enum { LIST_STALE_S_MAX = 30 };
 
 struct lists *lists_open(size_t bytes_max);
 void lists_close(struct lists *lists);
+size_t lists_memory_bytes(struct lists *lists);
 
 struct list_query {
     const struct model_lease *lease;

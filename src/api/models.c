@@ -52,6 +52,7 @@ struct changes {
 struct models {
     struct model_copy copies[2];
     atomic_uint front;
+    atomic_size_t copy_bytes;
     pthread_t thread;
     struct rows staged;
 
@@ -142,6 +143,7 @@ static void swap_in(struct models *models, struct changes *changes, uint64_t num
     derive_if_due(new->loaded);
     new->version = old->version + 1;
     new->changed_s = clock_steady_s();
+    models->copy_bytes = recommender_view.memory_bytes(new->loaded->view);
     models->front = !models->front;
 
     monitor_enter(&models->monitor);
@@ -195,6 +197,10 @@ void models_close(struct models *models) {
     changes_free(&models->queued);
     rows_free(&models->staged);
     free(models);
+}
+
+size_t models_memory_bytes(struct models *models) {
+    return COUNT_OF(models->copies) * models->copy_bytes;
 }
 
 /* Inside the monitor. */
@@ -270,7 +276,7 @@ void models_await(struct models *models) {
 struct models_progress models_progress(struct models *models) {
     monitor_enter(&models->monitor);
     double since_s = models->behind_since_s;
-    struct models_progress progress = {models->exact, since_s ? clock_steady_s() - since_s : 0};
+    struct models_progress progress = {models->exact, since_s > 0 ? clock_steady_s() - since_s : 0};
     monitor_leave(&models->monitor);
     return progress;
 }

@@ -9,6 +9,7 @@
 
 struct models *models_open(void);
 void models_close(struct models *models);
+size_t models_memory_bytes(struct models *models);
 
 /* These three are for the thread that commits. `whole` says that the tables are restored. */
 

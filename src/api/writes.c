@@ -131,15 +131,16 @@ static void store(struct batch *batch, struct http_request *request) {
 }
 
 /* `failure` is NULL unless the batch as a whole is at fault. */
-static void finish(struct batch *batch, struct http_request *request, struct error *failure) {
-    struct error first;
-    if (!failure && batch->refusal.bad_records) {
-        error_set(failure = &first, "line %" PRIu64 ": %s", batch->examples[0]->line,
-                  batch->examples[0]->reason);
-    }
-    if (failure) {
-        error_prefix(failure, "nothing was stored");
-        batch->refusal.error = failure->text;
+static void finish(struct batch *batch, struct http_request *request, const struct error *failure) {
+    if (failure || batch->refusal.bad_records) {
+        struct error *why = ARENA_ARRAY(batch->arena, struct error, 1);
+        if (failure)
+            *why = *failure;
+        else
+            error_set(why, "line %" PRIu64 ": %s", batch->examples[0]->line,
+                      batch->examples[0]->reason);
+        error_prefix(why, "nothing was stored");
+        batch->refusal.error = why->text;
         http_reply_json(request, MHD_HTTP_BAD_REQUEST, &batch->refusal.base);
     } else {
         store(batch, request);

@@ -14,10 +14,10 @@ struct feed {
     struct feed_config config;
     pthread_t thread;
     struct monitor monitor;
-    /* The monitor guards these three. */
+    /* The monitor guards these four. */
     struct feed_batch filling;
     size_t full_bytes;
-    bool hurried;
+    bool hurried, abandoned;
 
     struct feed_batch taken;
 
@@ -42,8 +42,15 @@ static bool add(struct feed *feed, struct feed_item item, const ProtobufCMessage
     struct feed_batch *batch = &feed->filling;
     monitor_enter(&feed->monitor);
     while (batch->bytes >= feed->full_bytes) monitor_wait(&feed->monitor);
+    /* The topology may be gone by now. */
+    if (feed->abandoned) {
+        monitor_leave(&feed->monitor);
+        return false;
+    }
     item.value = arena_copy(&batch->arena, item.value);
     if (event) {
+        item.input = topology_input_for(feed->config.topology, event->descriptor);
+        INVARIANT(item.input);
         tally_event(&batch->tally, event);
     } else {
         item.reason = arena_text(&batch->arena, bytes_of(item.reason));
@@ -62,9 +69,7 @@ static bool on_event(void *argument, ProtobufCMessage *event, uint64_t line) {
     struct feed *feed = argument;
     feed->packed.size = 0;
     message_pack(&feed->packed, event);
-    const struct topic *input = topology_input_for(feed->config.topology, event->descriptor);
-    INVARIANT(input);
-    return add(feed, (struct feed_item){input, buffer_bytes(&feed->packed), .line = line}, event);
+    return add(feed, (struct feed_item){NULL, buffer_bytes(&feed->packed), .line = line}, event);
 }
 
 static void on_rejected(void *feed, struct bytes raw, const char *reason, uint64_t line) {
@@ -148,6 +153,9 @@ static void free_batch(struct feed_batch *batch) {
 
 bool feed_close(struct feed *feed, struct error *error) {
     if (!feed->taken.last) {
+        monitor_enter(&feed->monitor);
+        feed->abandoned = true;
+        monitor_leave(&feed->monitor);
         pthread_detach(feed->thread);
         return true;
     }

@@ -221,10 +221,11 @@ static bool ingest_input(struct ingest *ingest, struct input input, struct error
                                  load_bookmark(bus->engine.tables, &input),
                                  engine_batch_bytes(options)};
     if (scale_is_guessed(bus)) options_unset(&config.options, "scale");
+    static const atomic_bool never;
     /* A file resumes after any kind of end, but what a pipe gave exists nowhere else. */
     const atomic_bool *stop = ingest->stop    ? ingest->stop
                               : input.is_pipe ? stop_on_signal()
-                                              : &(atomic_bool){false};
+                                              : &never;
     uint64_t rejected_before = ingest->rejected_count, records = 0;
     struct feed *feed = feed_open(config);
     if (ingest->postbox) postbox_set_bell(ingest->postbox, feed_hurry, feed);
@@ -246,6 +247,8 @@ static bool ingest_input(struct ingest *ingest, struct input input, struct error
     }
     meter_clear(&ingest->meter);
     if (ingest->postbox) postbox_set_bell(ingest->postbox, NULL, NULL);
+    if (!batch->last && !input.is_pipe && !ingest->halted)
+        log_warning("%s: stopped before its end; the next run reads the rest", input.path);
     struct tally tally = batch->tally;
     tally.rejected = ingest->rejected_count - rejected_before;
     bool read = feed_close(feed, error);

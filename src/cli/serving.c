@@ -28,6 +28,11 @@ static void tell_closing(void *argument) {
     api->closing(api->argument);
 }
 
+static size_t ask_memory_bytes(void *argument) {
+    const struct observer *api = api_observer(((struct serving *)argument)->api);
+    return api->memory_bytes(api->argument);
+}
+
 bool serving_open(struct serving *serving, const struct invocation *call, struct error *error) {
     *serving = (struct serving){.server = http_open(call->options, error)};
     if (!serving->server) return false;
@@ -39,7 +44,7 @@ bool serving_open(struct serving *serving, const struct invocation *call, struct
         serving->watch = watch_start(serving->board, call->topology, call->options, true);
     } else {
         serving->observer =
-            (struct observer){serving, tell_opened, tell_record, tell_report, tell_closing};
+            (struct observer){serving, tell_opened, tell_record, tell_report, tell_closing, ask_memory_bytes};
     }
     return http_start(serving->server, error);
 }

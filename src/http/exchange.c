@@ -173,7 +173,7 @@ static void screen(const struct site *site, struct exchange *exchange, const cha
 static void take_upload(struct site *site, struct exchange *exchange, struct bytes part) {
     if (!exchange->request.status && body_fits(exchange, exchange->body.size + part.size)) {
         buffer_add(&exchange->body, part);
-        if ((site->held_bytes += part.size) > HTTP_HELD_BYTES_MAX)
+        if (atomic_fetch_add(&site->held_bytes, part.size) + part.size > HTTP_HELD_BYTES_MAX)
             http_reply_error(&exchange->request, MHD_HTTP_SERVICE_UNAVAILABLE,
                              "too many large requests are under way");
     }

@@ -197,7 +197,8 @@ static void show_row(const struct open_view *open, const struct outgoing *row) {
 static void trim_caches(struct engine *engine) {
     struct state *state = &engine->tables->state;
     size_t memory = (size_t)options_int(state->options, "memory"), budget = memory / 2;
-    size_t viewed = 0, cached = 0;
+    const struct observer *observer = engine->observer;
+    size_t viewed = observer ? observer->memory_bytes(observer->argument) : 0, cached = 0;
     VEC_EACH (open, &engine->views)
         if (open->type->memory_bytes) viewed += open->type->memory_bytes(open->view);
     if (viewed > memory / 4 * 3)

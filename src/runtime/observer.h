@@ -29,4 +29,6 @@ struct observer {
      * engine. */
     void (*report)(void *argument, const struct health *health, const struct engine *engine);
     void (*closing)(void *argument);
+    /* What it holds that grows with the data, which counts against --memory as the views do. */
+    size_t (*memory_bytes)(void *argument);
 };

@@ -23,6 +23,7 @@ from serving import serve
 
 SECONDS, CONNECTIONS = 4, 16
 RATE_TARGET, P99_TARGET = 0.5, 5
+SEEDS = itertools.count(1)
 
 # Both routes go through the script, so that wrk does the same work for each.
 SCRIPT = """
@@ -48,15 +49,17 @@ def read_ratings():
     return [(e["user"], e["item"], e["rating"]) for e in map(json.loads, lines)]
 
 
-def wrk(api, folder, name, paths, seeds=itertools.count(1), seconds=SECONDS):  # noqa: B008
+def wrk(api, folder, name, paths, seconds=SECONDS):
     """Returns the rate and the p99."""
     (folder / "paths").write_text("".join(f"{path}\n" for path in paths))
     command = ["wrk", "-t1", f"-c{CONNECTIONS}", f"-d{seconds}s", "-s", folder / "script.lua"]
-    command += [api.url, "--", folder / "paths", str(next(seeds))]
+    command += [api.url, "--", folder / "paths", str(next(SEEDS))]
+    cpu_before = api.metrics()["process_cpu_seconds_total"]
     summary = subprocess.check_output(command, text=True).splitlines()[-1]
     rate, p50, p99, errors = map(float, summary.split())
     assert errors == 0, summary
-    print(f"{name:<42}{rate:>12,.0f}{p50 / 1000:>9.2f}{p99 / 1000:>9.2f}", flush=True)
+    cpu_us = (api.metrics()["process_cpu_seconds_total"] - cpu_before) / (rate * seconds) * 1e6
+    print(f"{name:<42}{rate:>12,.0f}{p50 / 1000:>9.2f}{p99 / 1000:>9.2f}{cpu_us:>9.1f}", flush=True)
     return rate, p99
 
 
@@ -99,10 +102,14 @@ def measure_all(api, folder, ratings):
     users = [quote(user, safe="") for user in sorted({row[0] for row in ratings})]
     tops = [f"/v1/recommend?user={user}" for user in users]
     print(f"{len(ratings):,} ratings, {len(users):,} users, {CONNECTIONS} connections")
-    print(f"{'':<42}{'per second':>12}{'p50 ms':>9}{'p99 ms':>9}")
+    print(f"{'':<42}{'per second':>12}{'p50 ms':>9}{'p99 ms':>9}{'CPU µs':>9}")
     health, _ = wrk(api, folder, "/healthz", ["/healthz"] * len(users))
     wrk(api, folder, "top 10, never kept", [f"{top}&exclude=-" for top in tops], seconds=1)
     cold, _ = wrk(api, folder, "top 10, from a cold start", tops)
+    with api.connect() as connection:
+        for top in tops:
+            connection.request("GET", top)
+            connection.getresponse().read()
     rate, idle_p99 = wrk(api, folder, "top 10", tops)
     worst_p99 = 0
     for size, total in ((100, 100_000), (50_000, 500_000)):

@@ -14,6 +14,7 @@ import workload
 from broker import eventually
 from contract import serve
 from harness import ROOT, kith, kith_json, write_events
+from serving import Client
 
 CRAWL, RATINGS = workload.crawl(1500), workload.ratings(2000)
 SCALE = ("--scale", "1:5")
@@ -241,6 +242,38 @@ def test_a_read_shows_the_write_before_it(tmp_path):
         api.post({"user": neighbour, "item": "i1", "rating": 5, "time": 1_700_000_000})
         assert rating_count(api, neighbour) == 0
     kith("verify", "--state", tmp_path / "state")
+
+
+def test_readers_beside_a_writer_see_whole_commits_in_order(tmp_path):
+    """A batch spans several stored rows, and small shards split all the time."""
+    size, batches = 50, 30
+
+    def read(count):
+        seen = [0]
+        while seen[-1] < size * batches and not ended.is_set():
+            seen.append(count())
+        assert seen == sorted(seen)
+        assert not any(each % size for each in seen)
+
+    def pages():
+        answer = api.request("GET", "/v1/directories", host="a.example", n=10000)
+        return len(answer.json["urls"]) if answer.status != 404 else 0
+
+    ended = threading.Event()
+    server = serve(tmp_path / "state", *SCALE, "--shard-size", "1K", client=Client)
+    with server as api, ThreadPoolExecutor() as pool:
+        counts = [pages, *[lambda: rating_count(api, "ann")] * 2]
+        readers = [pool.submit(read, count) for count in counts]
+        try:
+            for start in range(0, size * batches, size):
+                names = range(start, start + size)
+                events = [{"user": "ann", "item": f"i{name}", "rating": 3} for name in names]
+                api.post(events + [{"url": f"https://a.example/{name}"} for name in names])
+                assert rating_count(api, "ann") == start + size
+            for reader in readers:
+                reader.result(60)
+        finally:
+            ended.set()
 
 
 def test_ids_stay_text(tmp_path):
