@@ -43,8 +43,8 @@ bool serving_open(struct serving *serving, const struct invocation *call, struct
         serving->observer = *api_observer(serving->api);
         serving->watch = watch_start(serving->board, call->topology, call->options, true);
     } else {
-        serving->observer =
-            (struct observer){serving, tell_opened, tell_record, tell_report, tell_closing, ask_memory_bytes};
+        serving->observer = (struct observer){serving,     tell_opened,  tell_record,
+                                              tell_report, tell_closing, ask_memory_bytes};
     }
     return http_start(serving->server, error);
 }

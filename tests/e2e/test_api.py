@@ -241,7 +241,7 @@ def test_a_read_shows_the_write_before_it(tmp_path):
         assert neighbour not in [each["id"] for each in circle]
         api.post({"user": neighbour, "item": "i1", "rating": 5, "time": 1_700_000_000})
         assert rating_count(api, neighbour) == 0
-    kith("verify", "--state", tmp_path / "state")
+    assert command(api, "neighbours", "--user", neighbour)["ratings"] == 0
 
 
 def test_readers_beside_a_writer_see_whole_commits_in_order(tmp_path):
@@ -319,6 +319,12 @@ def test_a_live_pipe_is_read_beside_posts_and_serving_outlasts_it(tmp_path):
         eventually(lambda: "serving until stopped" in api.instance.log)
         api.post({"user": "ann", "item": "later", "rating": 4})
         assert rating_count(api, "ann") == 3
+
+
+def test_it_settles_before_it_stops(tmp_path):
+    with serve(tmp_path / "state", *SCALE) as api:
+        api.post(workload.ratings(10001))  # a backfill, whose relaxation is put off
+    kith("verify", "--state", tmp_path / "state")
 
 
 def test_it_is_alive_but_not_ready_while_it_loads(tmp_path):
