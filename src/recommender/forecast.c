@@ -28,11 +28,18 @@ static struct circle_evidence ask_circle(const struct taste *taste, uint32_t ite
     struct cells raters = matrix_cells(&model->matrix, ITEMS, item);
     struct circle_evidence found = {0};
     if (raters.count <= RATERS_WALKED_MAX) {
+        /* Few raters are in the circle, and a branch on that would be mispredicted. */
+        uint16_t places[RATERS_WALKED_MAX + 1];
+        const float *closeness = taste->closeness.items;
+#pragma GCC unroll 4
         for (uint32_t k = 0; k < raters.count; k++) {
-            double weight = taste->closeness.items[raters.others[k]];
-            found.sum += weight * (raters.values[k] - biases[raters.others[k]]);
-            found.weight += weight;
-            found.count += weight > 0;
+            places[found.count] = (uint16_t)k;
+            found.count += closeness[raters.others[k]] > 0;
+        }
+        for (const uint16_t *place = places; place < places + found.count; place++) {
+            uint32_t rater = raters.others[*place];
+            found.sum += (double)closeness[rater] * (raters.values[*place] - biases[rater]);
+            found.weight += closeness[rater];
         }
         return found;
     }

@@ -3,7 +3,7 @@
 #include "recommender/answer.h"
 #include "recommender/rows.h"
 
-enum { KEPT_COMPANIES = 256, RATINGS_PER_SOLVE = 256 };
+enum { KEPT_COMPANIES = 1024, RATINGS_PER_SOLVE = 256 };
 
 /* People rate in bursts, and a circle costs as much as fifty predictions. */
 struct kept_company {

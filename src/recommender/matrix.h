@@ -102,6 +102,15 @@ static inline struct cells cells_sample(struct cells cells) {
     return cells;
 }
 
+/* Starts to load the first cells, after which the processor sees the pattern and goes on itself. */
+static inline void cells_prefetch(struct cells cells) {
+    enum { PER_LINE = 16, MOST = 16 * PER_LINE };
+    for (uint32_t k = 0; k < cells.count && k < MOST; k += PER_LINE) {
+        __builtin_prefetch(cells.others + k);
+        __builtin_prefetch(cells.values + k);
+    }
+}
+
 /* Where `wanted` first stands, or `count`. The C library's search uses the widest vectors. */
 static inline uint32_t index_of(const uint32_t *numbers, uint32_t count, uint32_t wanted) {
     _Static_assert(sizeof(wchar_t) == sizeof(uint32_t), "wmemchr() must compare 32 bits");

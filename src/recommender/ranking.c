@@ -3,8 +3,7 @@
 #include <float.h>
 
 #include "recommender/forecast.h"
-
-#define VOTE_STEPS 0x1p30F
+#include "recommender/terms.h"
 
 static void bar_unwanted(struct taste *taste, const struct wish *wish) {
     map_clear(&taste->barred);
@@ -19,18 +18,14 @@ static void bar_unwanted(struct taste *taste, const struct wish *wish) {
 
 static void count_votes(struct taste *taste) {
     const struct matrix *matrix = &taste->model->matrix;
-    float like_at = matrix->like_at;
     int32_t votes[SAMPLE_SIZE];
     accumulator_start(&taste->totals, matrix_size(matrix, ITEMS));
     VEC_EACH (member, &taste->company.members) {
-        if (member->weight == 0) continue;
+        if (member->weight == 0) break;
+        if (member + 2 < taste->company.members.items + taste->company.members.count)
+            cells_prefetch(matrix_cells(matrix, USERS, member[2].user));
         struct cells rated = cells_sample(matrix_cells(matrix, USERS, member->user));
-        float steps = member->weight * VOTE_STEPS;
-        for (size_t k = 0; k < rated.count; k++) {
-            float like = rated.values[k] >= like_at ? VOTE_FOR_LIKE : 0;
-            votes[k] =
-                (int32_t)(steps * (VOTE_FOR_CHOICE + VOTE_FOR_RATING * rated.values[k] + like));
-        }
+        terms_of_vote(rated, member->weight, matrix->like_at, votes);
         accumulator_add(&taste->totals, rated, votes);
     }
 }

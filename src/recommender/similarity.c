@@ -3,26 +3,7 @@
 #include <float.h>
 #include <math.h>
 
-/* Terms are counted in steps this fine, which keeps a full sample's sum within 31 bits. */
-#define AGREEMENT_STEPS 3200.0F
-#define PRODUCT_STEPS 120000.0F
-
-static void agreements(struct cells peers, float value, int32_t *restrict terms) {
-    for (size_t k = 0; k < peers.count; k++) {
-        float agreement = 5 - 4 * fabsf(peers.values[k] - value), square = agreement * agreement;
-        terms[k] = (int32_t)(square * square * AGREEMENT_STEPS);
-    }
-}
-
-/* `level` is what the peers' rater gives an item that has no bias. */
-static void products(struct cells peers, const float *item_biases, float level, float factor,
-                     int32_t *restrict terms) {
-    const float most = PRODUCT_MAX * PRODUCT_STEPS;
-    for (size_t k = 0; k < peers.count; k++) {
-        float term = (peers.values[k] - level - item_biases[peers.others[k]]) * factor;
-        terms[k] = (int32_t)copysignf(fabsf(term) < most ? fabsf(term) : most, term);
-    }
-}
+#include "recommender/terms.h"
 
 void similarity_row(const struct matrix *matrix, const struct biases *biases, enum axis axis,
                     uint32_t node, struct cells cells, size_t wanted, struct accumulator *totals,
@@ -34,19 +15,16 @@ void similarity_row(const struct matrix *matrix, const struct biases *biases, en
     int32_t terms[SAMPLE_SIZE];
     accumulator_start(totals, matrix_size(matrix, axis));
     for (uint32_t k = 0; k < sample.count; k++) {
-        if (k + 2 < sample.count) {
-            struct cells soon = matrix_cells(matrix, across(axis), sample.others[k + 2]);
-            __builtin_prefetch(soon.others);
-            __builtin_prefetch(soon.values);
-        }
+        if (k + 2 < sample.count)
+            cells_prefetch(matrix_cells(matrix, across(axis), sample.others[k + 2]));
         struct cells peers = cells_sample(matrix_cells(matrix, across(axis), sample.others[k]));
         if (axis == USERS) {
-            agreements(peers, sample.values[k], terms);
+            terms_of_agreement(peers, sample.values[k], terms);
         } else {
             float level = mean + bias_of(biases, USERS, sample.others[k]);
             float residual = sample.values[k] - level - bias_of(biases, ITEMS, node);
-            products(peers, biases->values[ITEMS].items, level,
-                     residual * PRODUCT_STEPS / (spread * spread), terms);
+            terms_of_product(peers, biases->values[ITEMS].items, level,
+                             residual * PRODUCT_STEPS / (spread * spread), terms);
         }
         accumulator_add(totals, peers, terms);
     }
@@ -62,7 +40,7 @@ void similarity_row(const struct matrix *matrix, const struct biases *biases, en
 }
 
 size_t similarity_cost(const struct matrix *matrix, enum axis axis, uint32_t node) {
-    enum { PER_PEER_LIST = 32, PER_ROW = 4000 };
+    enum { PER_PEER_LIST = 32, PER_ROW = 16000 };
     struct cells sample = cells_sample(matrix_cells(matrix, axis, node));
     size_t visits = 0, nodes = matrix_size(matrix, axis);
     for (uint32_t k = 0; k < sample.count; k++)
