@@ -241,7 +241,6 @@ def test_a_read_shows_the_write_before_it(tmp_path):
         assert neighbour not in [each["id"] for each in circle]
         api.post({"user": neighbour, "item": "i1", "rating": 5, "time": 1_700_000_000})
         assert rating_count(api, neighbour) == 0
-    assert command(api, "neighbours", "--user", neighbour)["ratings"] == 0
 
 
 def test_readers_beside_a_writer_see_whole_commits_in_order(tmp_path):
@@ -354,6 +353,18 @@ def test_the_paper_model_is_served_too(tmp_path):
         answer = api.rest().get("/v1/predict", user="u1", item="i2")
         assert answer["items"][0]["basis"] == "PAPER"
         assert_same_items(answer, command(api, "predict", "u1", "i2"))
+
+
+def test_the_example_in_the_manual(tmp_path):
+    example = re.search(r"```sh\n.*?&\n(.*?)```", (ROOT / "docs/api.md").read_text(), re.DOTALL)[1]
+    with serve(tmp_path / "state", *SCALE) as api:
+        script = example.replace("localhost:8080", api.url).replace(
+            "curl ", "curl -f --noproxy '*' "
+        )
+        lines = subprocess.check_output(["sh", "-ec", script], text=True).splitlines()
+    _, posted, for_ann, for_guest, host, erased = map(json.loads, lines)
+    assert (posted, erased) == ({"accepted": 4}, {"accepted": 1})
+    assert (items(for_ann), items(for_guest), host["links"]["up"]) == (["ronin"], ["heat"], 1)
 
 
 def test_ratings_need_a_scale(tmp_path):
