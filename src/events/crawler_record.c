@@ -36,6 +36,12 @@ static struct body body_of(struct arena *arena, const struct fields *fields,
     return body;
 }
 
+/* Many spiders keep no headers, and a page may begin with a server's stray warning. */
+static bool has_markup(struct bytes body) {
+    return html_is_likely(body) || memmem(body.data, body.size, "<html", 5) ||
+           memmem(body.data, body.size, "<a ", 3);
+}
+
 static struct fetch fetch_of(const struct fields *fields, const char *url, bool *has_status) {
     const struct json *headers = fields->of[FIELD_HEADERS];
     struct fetch fetch = {
@@ -75,7 +81,7 @@ bool crawler_record_apply(struct composer *composer, const struct fields *fields
         /* A crawler lists only the links that it means to follow, and none at its depth limit. */
         bool listed = plain.outlinks && plain.outlinks->n_links;
         struct body body = body_of(composer->arena, fields, &fetch);
-        if (body.content.size && (fetch.content_type.size || html_is_likely(body.content))) {
+        if (body.content.size && (fetch.content_type.size || has_markup(body.content))) {
             event.outlinks = outlinks_of_html(composer->arena, body.content, body.charset);
         } else if (listed) {
             event.outlinks = plain.outlinks;

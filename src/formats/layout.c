@@ -223,10 +223,12 @@ static struct fit measure_fit(struct survey *survey, struct layout layout, char 
         if (!fit.layout.first_line && is_comment(row)) continue;
         bool fits = row_fits(row, &layout, by_option);
         /* Above the data, a row without a number is a title or a header; others are bad data. */
-        bool data = fits || (row->count > 1 && is_number(row->cells[0]));
+        bool data =
+            fits || (row->count > 2 && has_number(row)) ||
+            (row->count > 1 && (is_number(row->cells[0]) || fetch_url_is_http(row->cells[0])));
         if (!fit.layout.first_line && !data) {
             fit.unknown_header_line = row->line;
-            header_width = has_number(row) ? 0 : row->count;
+            header_width = row->count;
             continue;
         }
         if (!fit.layout.first_line) {

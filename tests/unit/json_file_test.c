@@ -78,6 +78,7 @@ TEST(scrapy_records) {
         {"'status_code':200,'links':[],'body':null", "{'url':'http://a.org/'}\n"},
         {"'status':200,'links':[{'url':'x','text':'X'}]",
          "{'url':'http://a.org/','links':['x']}\n"},
+        {"'body':'Warning: old <a href=x>'", "{'url':'http://a.org/','links':['x']}\n"},
         {"'body':'Just the words.','links':['x']", "{'url':'http://a.org/','links':['x']}\n"},
         {"'status_code':404,'body':'<a href=x>','timestamp':'1970-01-01T00:00:01.500000'",
          "{'url':'http://a.org/','not_found':true,'time':1.500}\n"},

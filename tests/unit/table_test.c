@@ -78,6 +78,8 @@ TEST(a_bad_row_costs_only_itself) {
 }
 
 TEST(a_missing_cell_never_shifts_a_time_into_the_rating) {
+    expect_events("\t2\t3\t900\n1\t2\t3\t900\n", "",
+                  "! 1 the rating has no user\n{'user':'1','item':'2','rating':3,'time':900}\n");
     expect_events("1\t2\t3\t900\n\t2\t3\t900\n", "",
                   "{'user':'1','item':'2','rating':3,'time':900}\n! 2 the rating has no user\n");
     expect_events("1 2 3 900\n1 3 3 900\n2 3 900\n", "",
