@@ -1,6 +1,7 @@
 #include "cluster/session.h"
 
 #include <inttypes.h>
+#include <math.h>
 
 #include "cluster/transaction.h"
 #include "system/log.h"
@@ -20,6 +21,7 @@ enum {
     JUDGED_RECORDS_MIN = 1000,
     BATCH_BYTES_MIN = 512 << 10,
     SLOW_COMMIT_MS = 3000,
+    RATE_MEMORY_MS = 10000,
     POLLS_PER_CLOCK_READING = 256,
 };
 
@@ -181,6 +183,17 @@ static enum outcome start_restored_tasks(struct session *session) {
     return OUTCOME_OK;
 }
 
+/* A large batch is a backfill, unless batches have been that large for some time. */
+static bool is_burst(struct session *session) {
+    double records = (double)session->gathered_records;
+    double elapsed_ms = fmax(1, (double)(session->engine.now_ms - session->last_commit_ms));
+    session->last_commit_ms = session->engine.now_ms;
+    session->records_per_ms +=
+        (records / elapsed_ms - session->records_per_ms) * fmin(1, elapsed_ms / RATE_MEMORY_MS);
+    return records >
+           BACKFILL_RECORDS + 2 * session->records_per_ms * fmin(elapsed_ms, SLOW_COMMIT_MS);
+}
+
 static void assess_health(struct session *session) {
     struct health *health = &session->engine.health;
     health->lag = 0;
@@ -190,7 +203,7 @@ static void assess_health(struct session *session) {
         if (claim->running && claim->running->inbox.count)
             health->lag += (uint64_t)session->client->calls->lag(session->client, claim->next);
     }
-    session->engine.catching_up = session->gathered_records + health->lag > BACKFILL_RECORDS ||
+    session->engine.catching_up = is_burst(session) || health->lag > BACKFILL_RECORDS ||
                                   session->gathered_bytes >= session->batch_bytes;
 }
 
@@ -227,7 +240,6 @@ static void size_next_batch(struct session *session, int64_t took_ms) {
 enum outcome session_commit(struct session *session) {
     struct engine *engine = &session->engine;
     int64_t started_ms = now_ms(session);
-    session->commit_due_ms = started_ms + session->commit_ms;
     assess_health(session);
     VEC_EACH (claim, &session->claims)
         if (claim->running && claim->next.topic->kind == TOPIC_INPUT)
@@ -256,7 +268,7 @@ enum outcome session_step(struct session *session) {
     TRY(start_restored_tasks(session));
     TRY(changelogs_store(&session->changelogs));
 
-    int64_t until_due_ms = session->commit_due_ms - now_ms(session);
+    int64_t until_due_ms = session->last_commit_ms + session->commit_ms - now_ms(session);
     /* The second test is for a clock that was set back. */
     bool due = until_due_ms <= 0 || until_due_ms > session->commit_ms;
     if (session->stirred && (due || session->gathered_bytes >= session->batch_bytes))

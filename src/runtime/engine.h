@@ -5,7 +5,7 @@
 #include "runtime/observer.h"
 #include "runtime/topology.h"
 
-/* More than this many records in one commit, or still unread after it, are a backfill. */
+/* More than this many records in one burst, or still unread after it, are a backfill. */
 enum { BACKFILL_RECORDS = 10000 };
 
 struct running_operator {

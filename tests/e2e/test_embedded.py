@@ -174,6 +174,18 @@ def test_backup_and_restore(state, tmp_path):
     assert total(tmp_path / "restored") == expected_counters(events)
 
 
+def test_compacting_gives_back_the_space_of_deleted_pages(state, tmp_path):
+    urls = [f"https://a.org/{hash((n,))}" for n in range(20)]
+    pages = [{"url": url, "links": [f"/{hash((n, url))}" for n in range(500)]} for url in urls]
+    kith("run", "--state", state, write_events(tmp_path / "pages.jsonl", pages))
+    gone = [{"url": url, "deleted": True} for url in urls]
+    kith("run", "--state", state, write_events(tmp_path / "gone.jsonl", gone))
+    before = sum(path.stat().st_size for path in state.rglob("*.sst"))
+    kith("compact", "--state", state)
+    assert sum(path.stat().st_size for path in state.rglob("*.sst")) < before / 4
+    kith("verify", "--state", state)
+
+
 def test_flags_override_variables_which_override_the_file(tmp_path, monkeypatch):
     events = write_events(tmp_path / "crawl.jsonl", workload.crawl(5))
     config = tmp_path / "kith.conf"
