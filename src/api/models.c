@@ -63,6 +63,15 @@ struct models {
     bool closing;
 };
 
+/* The loads are spelled out, as gcc 12 reads an atomic subscript like a plain one. */
+static struct model_copy *front_of(struct models *models) {
+    return models->copies + atomic_load(&models->front);
+}
+
+static struct model_copy *back_of(struct models *models) {
+    return models->copies + !atomic_load(&models->front);
+}
+
 static struct loaded *loaded_open(const struct state *state) {
     struct loaded *loaded = NEW(struct loaded);
     loaded->options = options_copy(state->options);
@@ -124,8 +133,8 @@ static void derive_if_due(struct loaded *loaded) {
 
 /* Inside the monitor: waits for changes, or until the back copy can do better than the front. */
 static void wait_for_work(struct models *models) {
-    const struct loaded *front = models->copies[models->front].loaded;
-    const struct loaded *back = models->copies[!models->front].loaded;
+    const struct loaded *front = front_of(models)->loaded;
+    const struct loaded *back = back_of(models)->loaded;
     while (!models->closing && models->queued.since_s == 0) {
         if (!front || !front->whole || !front->underived) {
             monitor_wait(&models->monitor);
@@ -138,7 +147,7 @@ static void wait_for_work(struct models *models) {
 }
 
 static void swap_in(struct models *models, struct changes *changes, uint64_t number) {
-    struct model_copy *old = &models->copies[models->front], *new = &models->copies[!models->front];
+    struct model_copy *old = front_of(models), *new = back_of(models);
     apply_changes(new, changes, 0);
     derive_if_due(new->loaded);
     new->version = old->version + 1;
@@ -285,9 +294,9 @@ bool models_enter(struct models *models, struct model_lease *lease) {
     struct model_copy *copy;
     /* If the copies swap before we are counted, the thread may not have seen us. */
     for (;; copy->readers--) {
-        copy = &models->copies[models->front];
+        copy = front_of(models);
         copy->readers++;
-        if (copy == &models->copies[models->front]) break;
+        if (copy == front_of(models)) break;
     }
     if (!copy->loaded || !copy->loaded->whole) {
         copy->readers--;
