@@ -222,7 +222,7 @@ struct circle circle_find(struct circle_finder *finder, const struct graph *grap
         size_t visits = choose_rises(finder, least, visits_left);
         if (visits == 0) {
             /* Too few were found to fill the circle, so smaller rises now count. */
-            if (finder->found.count > size || finder->found.count + 1 == graph->nodes.count) break;
+            if (finder->found.count > size) break;
             least /= 4;
             continue;
         }

@@ -1,6 +1,7 @@
 /* Cold solves to a proven 1e-4, against the paper's iteration from E = 1, which is stopped as soon
  * as its true error is 1e-4. Both sides first copy the graph into flat arrays, which is
- * left out of both times except where a line says otherwise.
+ * left out of both times except where a line says otherwise. Times are the processor's, summed
+ * over threads.
  *
  *     solve_bench [--ratings FILE] [--edges FILE]
  *
@@ -25,7 +26,7 @@ enum { SAMPLE = 12, CIRCLE_SIZE = 300 };
 static bool all_met = true;
 
 static void print_ratio(const char *what, double seconds, double ratio, double target) {
-    printf("  %-34s %9.3f ms a root %8.2f times", what, seconds * 1e3, ratio);
+    printf("  %-36s %9.3f ms a root %8.2f times", what, seconds * 1e3, ratio);
     if (target > 0) printf("  target %g: %s", target, ratio >= target ? "met" : "MISSED");
     printf("\n");
     all_met &= ratio >= target;
@@ -37,9 +38,9 @@ static double time_jacobi(struct jacobi *jacobi, uint32_t root, const double *tr
     double seconds = 0;
     jacobi_start(jacobi, root);
     for (; reference_error(jacobi->gens, truth, jacobi->count) > TOLERANCE; ++*sweeps) {
-        double start = clock_steady_s();
+        double start = clock_cpu_s();
         jacobi_sweep(jacobi, root);
-        seconds += clock_steady_s() - start;
+        seconds += clock_cpu_s() - start;
     }
     return seconds;
 }
@@ -49,11 +50,11 @@ static void check_bound(void *argument, size_t index, const struct solution *sol
     INVARIANT(solution->bound <= TOLERANCE);
 }
 
-/* Seconds for each root. A solver lays the graph out in its first run. */
+/* Processor seconds for each root. A solver lays the graph out in its first run. */
 static double time_solver(struct solver *solver, const uint32_t *roots, size_t count) {
-    double start = clock_steady_s();
+    double start = clock_cpu_s();
     solver_run(solver, roots, count, TOLERANCE, check_bound, NULL);
-    return (clock_steady_s() - start) / (double)count;
+    return (clock_cpu_s() - start) / (double)count;
 }
 
 static double time_all_roots(const struct graph *graph, struct workers *workers) {
@@ -80,10 +81,13 @@ static double time_arithmetic(struct workers *workers) {
 
 static void report_all_roots(const struct graph *graph, double baseline, double target) {
     struct workers *two = pool_open(2);
-    double one_core = time_all_roots(graph, &workers_alone), two_cores = time_all_roots(graph, two);
+    double start = clock_steady_s(), one_core = time_all_roots(graph, &workers_alone);
+    double middle = clock_steady_s(), two_cores = time_all_roots(graph, two);
+    double speed_up = (middle - start) / (clock_steady_s() - middle);
     print_ratio("all roots, with the copy", one_core, baseline / one_core, target);
-    print_ratio("two cores against one", two_cores, one_core / two_cores, target > 0 ? 1.8 : 0);
-    printf("  %-54s %7.2f times\n", "the same for bare arithmetic",
+    print_ratio("the same on two cores", two_cores, baseline / two_cores, 0);
+    print_ratio("two cores against one, by the clock", one_core / speed_up, speed_up, target > 0 ? 1.8 : 0);
+    printf("  %-56s %8.2f times\n", "the same for bare arithmetic",
            time_arithmetic(&workers_alone) / time_arithmetic(two));
     pool_close(two);
 }
@@ -121,16 +125,16 @@ static void report(const char *name, const struct graph *graph, double all_targe
         free(truth.gens);
     }
     printf("%s: %u nodes, %zu arcs\n", name, count, graph->arcs);
-    printf("  %-34s %9.3f ms a root, %zu sweeps\n", "the paper's iteration", baseline * 1e3,
+    printf("  %-36s %9.3f ms a root, %zu sweeps\n", "the paper's iteration", baseline * 1e3,
            sweeps / SAMPLE);
     print_ratio("one root", alone, baseline / alone, one_target);
     print_ratio("one root, with the copy", with_copy, baseline / with_copy, 0);
     report_all_roots(graph, baseline, all_target);
-    double start = clock_steady_s();
+    double start = clock_cpu_s();
     for (uint32_t root = 0; root < count; root++)
         visits += circle_find(finder, graph, root, CIRCLE_SIZE).arc_visits;
-    printf("  %-34s %9.3f ms a root, %zu arc visits, %.0f%% among the true %d closest\n", "circles",
-           (clock_steady_s() - start) * 1e3 / count, visits / count, 100 * recall, CIRCLE_SIZE);
+    printf("  %-36s %9.3f ms a root, %zu arc visits, %.0f%% among the true %d closest\n", "circles",
+           (clock_cpu_s() - start) * 1e3 / count, visits / count, 100 * recall, CIRCLE_SIZE);
     circle_finder_close(finder);
     jacobi_close(&jacobi);
 }

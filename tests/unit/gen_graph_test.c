@@ -100,8 +100,11 @@ TEST(a_circles_cost_is_capped) {
 TEST(a_small_part_is_all_in_the_circle) {
     struct random random = {4};
     struct graph graph = make_grid(&random, 1, 6, UNIT_WEIGHTS);
-    graph_set(&graph, 7, 8, 2);
     struct circle_finder *finder = circle_finder_open();
+    double before = circle_find(finder, &graph, 0, 10).members[4].gen;
+    graph_grow(&graph, 7);
+    assert_true(circle_find(finder, &graph, 0, 10).members[4].gen == before);
+    graph_set(&graph, 7, 8, 2);
     struct circle circle = circle_find(finder, &graph, 0, 10);
     assert_int_equal(circle.count, 5);
     assert_true(isinf(circle.outside_gen));
