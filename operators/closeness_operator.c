@@ -104,11 +104,10 @@ static void *closeness_open(struct task *task, void *view) {
     struct closeness *self = NEW(struct closeness);
     self->task = task;
     self->view = view;
-    if (task_wants(task, &closeness_topic))
+    self->view->idle = !task_wants(task, &closeness_topic);
+    if (!self->view->idle)
         state_scan(task->state, &published_table, task->partition, bytes_of(""), load_published,
                    self);
-    else
-        host_view_make_idle(view);
     state_scan(task->state, &seed_table, task->partition, bytes_of(""), load_seed, self);
     configure(self);
     return self;

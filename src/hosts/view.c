@@ -35,18 +35,12 @@ static void view_close(void *argument) {
 
 const struct view_type host_view_type = {
     .tables = TOPICS(&host_graph_table, &seed_table),
+    .needed_for = &closeness_topic,
     .open = view_open,
     .apply = view_apply,
     .memory_bytes = view_memory_bytes,
     .close = view_close,
 };
-
-void host_view_make_idle(struct host_view *view) {
-    INVARIANT(view->watches.count == 0);
-    host_graph_free(&view->hosts);
-    view->hosts = (struct host_graph){.state = view->hosts.state};
-    view->idle = true;
-}
 
 static void start_round(struct host_view *view) {
     VEC_EACH (pair, &view->hosts.pending) VEC_PUSH(&view->applying, *pair);

@@ -18,13 +18,10 @@ struct host_view {
     struct host_graph hosts;
     VEC(struct watch *) watches;
     host_pairs applying;
-    bool idle;
+    bool idle; /* closeness goes nowhere, so rows are ignored */
 };
 
 extern const struct view_type host_view_type;
-
-/* For when closeness goes nowhere: frees the graph, and ignores all rows from now on. */
-void host_view_make_idle(struct host_view *view);
 
 struct watch *host_view_watch(struct host_view *view, uint32_t seed, double tolerance);
 void host_view_unwatch(struct host_view *view, struct watch *watch);

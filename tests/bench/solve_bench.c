@@ -86,7 +86,8 @@ static void report_all_roots(const struct graph *graph, double baseline, double 
     double speed_up = (middle - start) / (clock_steady_s() - middle);
     print_ratio("all roots, with the copy", one_core, baseline / one_core, target);
     print_ratio("the same on two cores", two_cores, baseline / two_cores, 0);
-    print_ratio("two cores against one, by the clock", one_core / speed_up, speed_up, target > 0 ? 1.8 : 0);
+    print_ratio("two cores against one, by the clock", one_core / speed_up, speed_up,
+                target > 0 ? 1.8 : 0);
     printf("  %-56s %8.2f times\n", "the same for bare arithmetic",
            time_arithmetic(&workers_alone) / time_arithmetic(two));
     pool_close(two);
