@@ -30,8 +30,7 @@ void json_parser_close(struct json_parser *parser) {
     free(parser);
 }
 
-__attribute__((returns_nonnull)) static const char *beyond_limit(struct json_parser *parser,
-                                                                 int limit, const char *unit) {
+static const char *beyond_limit(struct json_parser *parser, int limit, const char *unit) {
     error_set(&parser->beyond_limit, "it has more than the limit of %d %s", limit, unit);
     return parser->beyond_limit.text;
 }
@@ -55,7 +54,6 @@ void json_parser_leave(struct json_parser *parser) {
 }
 
 static const char *build_tree(struct json_parser *parser, struct bytes text) {
-    if (text.size > RECORD_BYTES_MAX) return beyond_limit(parser, RECORD_BYTES_MAX, "bytes");
     arena_reset(&parser->values);
     parser->count = parser->depth = parser->padded.size = 0;
     parser->tails[0] = &parser->root;
@@ -65,6 +63,10 @@ static const char *build_tree(struct json_parser *parser, struct bytes text) {
 }
 
 const struct json *json_parse(struct json_parser *parser, struct bytes text, struct error *error) {
+    if (text.size > RECORD_BYTES_MAX) {
+        error_set(error, "the record is larger than the limit of %d bytes", RECORD_BYTES_MAX);
+        return NULL;
+    }
     const char *problem = build_tree(parser, text);
     if (problem) error_set(error, "not a usable JSON object: %s", problem);
     return problem ? NULL : parser->root;
