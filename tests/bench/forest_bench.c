@@ -11,6 +11,7 @@
 #include <stdio.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "events/topics.h"
@@ -23,7 +24,9 @@ extern const struct operator_type crawl_router_operator, forest_operator, totals
 static const char *memory = "2G";
 
 struct result {
-    double wall_s, cpu_s, slowest_commit_s, peak_bytes, disk_bytes;
+    double wall_s, cpu_s;
+    double thread_s; /* without the store's background threads */
+    double slowest_commit_s, peak_bytes, disk_bytes;
 };
 
 static bool write_event(void *file, ProtobufCMessage *event) {
@@ -58,6 +61,12 @@ static void ignore_output(void *argument, const struct outgoing *record) {
     REQUIRE(record->topic != &rejected_topic, "an event was rejected");
 }
 
+static double thread_cpu_s(void) {
+    struct timespec used;
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
+    return (double)used.tv_sec + 1e-9 * (double)used.tv_nsec;
+}
+
 static double bytes_found;
 
 static int add_file_size(const char *path, const struct stat *status, int kind) {
@@ -90,14 +99,15 @@ static struct result ingest(FILE *file) {
     struct arena arena = {0};
     double started_s = clock_steady_s();
     for (bool more = true; more;) {
-        double batch_started_s = clock_steady_s();
+        double batch_started_s = thread_cpu_s();
         more = add_batch(bus, file, &arena);
         REQUIRE(embedded_commit(bus, &error), "%s", error.text);
-        result.slowest_commit_s = fmax(result.slowest_commit_s, clock_steady_s() - batch_started_s);
+        result.slowest_commit_s = fmax(result.slowest_commit_s, thread_cpu_s() - batch_started_s);
     }
     REQUIRE(embedded_settle(bus, &error), "%s", error.text);
     result.wall_s = clock_steady_s() - started_s;
     result.cpu_s = clock_cpu_s();
+    result.thread_s = thread_cpu_s();
     struct rusage usage;
     getrusage(RUSAGE_SELF, &usage);
     result.peak_bytes = (double)usage.ru_maxrss * 1024;
@@ -137,9 +147,9 @@ static struct result measure(void (*write_stream)(FILE *, const char *), const c
     fclose(file);
     close(channel[0]);
     close(channel[1]);
-    printf("%8.2f %10.2f %8.0f %8.1f %9.2f  %s\n", links / result.wall_s / 1e6,
-           links / result.cpu_s / 1e6, result.peak_bytes / 0x1p20, result.disk_bytes / links,
-           result.slowest_commit_s, settings);
+    printf("%9.2f %10.2f %13.2f %8.0f %7.1f %13.2f  %s\n", links / result.wall_s / 1e6,
+           links / result.cpu_s / 1e6, links / result.thread_s / 1e6, result.peak_bytes / 0x1p20,
+           result.disk_bytes / links, result.slowest_commit_s, settings);
     return result;
 }
 
@@ -207,7 +217,7 @@ int main(int count, char **arguments) {
         memory = strchr(*++arguments, '=') + 1;
         count--;
     }
-    printf("M links/s  per CPU-s  peak MB  B/link  commit s  stream\n");
+    printf("M links/s  per CPU-s  per thread-s  peak MB  B/link  batch CPU-s   stream\n");
     if (count == 1) {
         measure_generated("links=5000000");
         measure_generated("links=5000000 events=pages first-hosts=10000");

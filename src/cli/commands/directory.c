@@ -54,7 +54,7 @@ static bool answer(struct crawl_query *query, struct error *error) {
     while (type < LINK_TYPES && !(wanted && strcmp(wanted, link_type_names[type]) == 0)) type++;
     struct buffer path = {0};
     buffer_add(&path, query->url.path);
-    if (path.data[path.size - 1] != '/') buffer_add_char(&path, '/');
+    if (query->url.path.data[query->url.path.size - 1] != '/') buffer_add_char(&path, '/');
     const Kith__DirectoryListing *listing =
         inspect_directory(query->state, *query->host, buffer_bytes(&path), type,
                           crawl_query_limit(query), &query->arena);
