@@ -113,16 +113,19 @@ static struct stamp own_stamp(const struct page *page, const struct link *link) 
     return link && link->stamp ? page->stamps.items[link->stamp - 1] : (struct stamp){0};
 }
 
-/* Sets one link by the page's new list. Either of `old` and `listed` may be NULL. */
-static void follow_list(struct turn *turn, const struct link *old, const struct target *listed) {
-    struct page *page = turn->page;
-    if (stamp_newer(own_stamp(page, old), page->list)) return;
-    if (!listed) {
-        drop_outlink(turn, old, 0, page->list.time_ms);
-    } else if (!link_is_live(old) || old->stamp) {
-        if (!link_is_live(old)) flip_outlink(turn, listed, 1, page->list.time_ms);
-        VEC_PUSH(&turn->forest->changes, (struct link){listed->key, listed->tag, 0});
-    }
+static bool outranks_list(const struct page *page, const struct link *link) {
+    return stamp_newer(own_stamp(page, link), page->list);
+}
+
+static void follow_unlisted(struct turn *turn, const struct link *old) {
+    if (!outranks_list(turn->page, old)) drop_outlink(turn, old, 0, turn->page->list.time_ms);
+}
+
+/* `old` is NULL for a new link. */
+static void follow_listed(struct turn *turn, const struct link *old, const struct target *listed) {
+    if (outranks_list(turn->page, old) || (link_is_live(old) && !old->stamp)) return;
+    if (!link_is_live(old)) flip_outlink(turn, listed, 1, turn->page->list.time_ms);
+    VEC_PUSH(&turn->forest->changes, (struct link){listed->key, listed->tag, 0});
 }
 
 static void replace_list(struct turn *turn, struct stamp stamp, struct bytes targets) {
@@ -136,11 +139,11 @@ static void replace_list(struct turn *turn, struct stamp stamp, struct bytes tar
     while (targets.size) {
         struct target listed = target_take(&targets, page->node.key.host);
         while (next < page->out.count && old[next].peer.id < listed.key.id)
-            follow_list(turn, &old[next++], NULL);
+            follow_unlisted(turn, &old[next++]);
         bool stored = next < page->out.count && old[next].peer.id == listed.key.id;
-        follow_list(turn, stored ? &old[next++] : NULL, &listed);
+        follow_listed(turn, stored ? &old[next++] : NULL, &listed);
     }
-    while (next < page->out.count) follow_list(turn, &old[next++], NULL);
+    while (next < page->out.count) follow_unlisted(turn, &old[next++]);
     commit_outlinks(turn);
 }
 

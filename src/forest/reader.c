@@ -48,7 +48,7 @@ void forest_look_up(struct state *state, enum shelf_name name, struct node_key *
         struct shard *loaded = NULL;
         for (; going && i < count && covers(state, shelf.partition, &keys[i].host); i++) {
             struct shard *shard = shelf_shard(&shelf, keys[i]);
-            if (shard != loaded) {
+            if (!shard->loaded) {
                 if (loaded) shard_unload(&shelf, loaded);
                 shard_load(&shelf, loaded = shard);
             }

@@ -8,11 +8,11 @@ typedef bool node_visitor(void *argument, const struct node *node);
 
 /* Visits the nodes of one host, or of all if `host` is NULL, holding one shard at a time. A host's
  * nodes come together, in the order of their ids. */
-void forest_scan(struct state *state, enum shelf_name shelf, const uint64_t *host,
+void forest_scan(struct state *state, enum shelf_name name, const uint64_t *host,
                  node_visitor *visit, void *argument);
 
 /* Calls `visit` for each of the keys that has a node, reading each shard once. Sorts the keys. */
-void forest_look_up(struct state *state, enum shelf_name shelf, struct node_key *keys, size_t count,
+void forest_look_up(struct state *state, enum shelf_name name, struct node_key *keys, size_t count,
                     node_visitor *visit, void *argument);
 
 /* Shards with deferred work, in the partition of one host or in all. 0 once settled. */

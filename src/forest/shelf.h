@@ -75,7 +75,7 @@ struct shard *shelf_add_shard(struct shelf *shelf, struct node_key lowest);
 /* Reads the committed log. Its mail stays unread. */
 void shard_load(struct shelf *shelf, struct shard *shard);
 /* The same from a ShardLog at hand. */
-void shard_decode(struct shelf *shelf, struct shard *shard, struct bytes log);
+void shard_decode(struct shelf *shelf, struct shard *shard, struct bytes wire);
 void shard_unload(struct shelf *shelf, struct shard *shard);
 
 static inline uint64_t key_digest(struct node_key key) {

@@ -88,7 +88,7 @@ static uint64_t subtree_weight(const struct web_directory *directory) {
 }
 
 static uint64_t draw_below(struct web *web, uint64_t bound) {
-    return random_next(&web->random) % bound;
+    return (uint64_t)(((unsigned __int128)random_next(&web->random) * bound) >> 64);
 }
 
 /* The page that holds this unit of the weight below a directory, leaving one child out. The oldest

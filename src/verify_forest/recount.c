@@ -47,6 +47,7 @@ static enum link_type type_within_host(const struct plain_directory *from,
                                        const struct plain_directory *to, size_t *distance) {
     size_t ups = 0, downs = 0;
     while (from != to) {
+        INVARIANT(from && to);
         if (from->depth >= to->depth)
             from = from->parent, ups++;
         else
