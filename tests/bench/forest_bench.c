@@ -220,8 +220,8 @@ int main(int count, char **arguments) {
     printf("M links/s  per CPU-s  per thread-s  peak MB  B/link  batch CPU-s   stream\n");
     if (count == 1) {
         measure_generated("links=5000000");
-        measure_generated("links=5000000 events=pages first-hosts=10000");
-        measure_generated("links=5000000 events=links first-hosts=10000");
+        measure_generated("links=5000000 events=pages first-hosts=16");
+        measure_generated("links=5000000 events=links first-hosts=16");
     } else if (strcmp(arguments[1], "scale") == 0) {
         return !(count == 4 ? scale(arguments[2], arguments[3]) : scale("10000000", "100000000"));
     } else if (strcmp(arguments[1], "extremes") == 0) {

@@ -8,8 +8,9 @@ import random
 from collections import Counter, defaultdict
 from itertools import combinations
 
-import locality
 import pytest
+
+import locality
 import warc_links
 from harness import ROOT, kith, kith_json, real_data, write_events
 
