@@ -1,5 +1,6 @@
 """What the benchmarks of whole processes share: costs, inputs, and tables of figures."""
 
+import contextlib
 import os
 import statistics
 import subprocess
@@ -51,17 +52,30 @@ def timed(*command, stdin=os.devnull, stdout=os.devnull):
     return Cost(wall_s, user_s + system_s, peak_kib / 1024)
 
 
+def cpu_s_in(folder):
+    """Of a process or thread in /proc."""
+    user, system = (folder / "stat").read_text().rpartition(")")[2].split()[11:13]
+    return (int(user) + int(system)) / os.sysconf("SC_CLK_TCK")
+
+
 class Meter:
-    """What a running process costs from now on. The peak is that of its whole life."""
+    """What a running process costs from now on. The peak is that of its whole life.
+
+    A JVM is not charged for its compiler threads, which fall idle in a job that runs for days.
+    """
 
     def __init__(self, process):
         self.proc = Path(f"/proc/{process.pid}")
+        self.compilers = []
+        for thread in (self.proc / "task").iterdir():
+            with contextlib.suppress(OSError):  # it has ended
+                if "CompilerThre" in (thread / "comm").read_text():
+                    self.compilers.append(thread)
         self.started = time.monotonic()
         self.cpu_before_s = self.cpu_s()
 
     def cpu_s(self):
-        user, system = (self.proc / "stat").read_text().rpartition(")")[2].split()[11:13]
-        return (int(user) + int(system)) / os.sysconf("SC_CLK_TCK")
+        return cpu_s_in(self.proc) - sum(map(cpu_s_in, self.compilers))
 
     def cost(self):
         peak_kib = (self.proc / "status").read_text().split("VmHWM:")[1].split()[0]

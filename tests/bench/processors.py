@@ -19,7 +19,10 @@ from measuring import RATINGS_SCALE, Meter
 PARTITIONS = 8
 PATIENCE_S = 3600
 PEER = ROOT / "tests" / "bench" / "streams"
-JVM_OPTIONS = ["-Xmx1536m", "-XX:+UseParallelGC"]
+# The last keeps the compiler threads alive, so that their time can be told apart.
+JVM_OPTIONS = ["-Xmx1536m", "-XX:+UseParallelGC", "-XX:-UseDynamicNumberOfCompilerThreads"]
+# Closing a job undoes some compiled code, which a second warm-up compiles for good.
+WARM_UPS = 2
 
 
 def wait_for_all(futures):
@@ -89,7 +92,7 @@ def peer_class_path():
 
 
 class Peer(Processor):
-    """`warm_up` is a deployment whose input the JVM works off before each start()."""
+    """`warm_up` is a deployment whose input the JVM works off in start()."""
 
     output = "peer.locality"
 
@@ -100,7 +103,6 @@ class Peer(Processor):
         self.log_path = deployment.folder / "peer.log"
         self.name = deployment.topic("peer")
         self.input = deployment.topic("crawl")
-        self.warm_ups = 0
 
     def create_topics(self, name):
         config = {"max.message.bytes": 32 << 20}
@@ -150,11 +152,11 @@ class Peer(Processor):
     def start(self):
         """Returns once its tasks run in a warmed JVM."""
         self.launch_jvm()
-        self.warm_ups += 1
-        job = self.warm_up.topic("crawl"), self.deployment.topic(f"warm{self.warm_ups}")
-        self.create_topics(job[1])
-        self.run_job(*job)
-        self.settle_job(*job)
+        for number in range(WARM_UPS):
+            source, name = self.warm_up.topic("crawl"), f"{self.name}-warm{number}"
+            self.create_topics(name)
+            self.run_job(source, name)
+            self.settle_job(source, name)
         self.run_job(self.input, self.name)
 
     def give_up(self):
