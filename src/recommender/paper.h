@@ -32,7 +32,7 @@ void paper_row(const struct paper *paper, const struct matrix *matrix, uint32_t 
 
 /* What multiplies a GEN in Eq. 5: beta times the mean weight of an edge. */
 static inline double paper_coldness(const struct paper *paper) {
-    return paper->edges ? paper->beta * paper->weight_sum / paper->edges : 0;
+    return paper->edges > 0 ? paper->beta * paper->weight_sum / paper->edges : 0;
 }
 
 /* Eq. 5 over an item's raters other than `user`, whose `count` GENs these are. NaN if it reaches
