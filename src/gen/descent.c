@@ -67,7 +67,8 @@ bool descent_advance(struct descent *descent) {
         sweeps_step(sweeps);
     } else if (sweeps->lanes[0].status == LANE_READY) {
         copy_lane(descent, sweeps, 0);
-        double strain = balance_worst_strain(descent->rows, descent->root, descent->levels, NULL);
+        double strain;
+        sweeps->kernel->prove(&sweeps->block, &strain);
         descent->progress.bound = bound_of_strain(strain);
         sweeps_refute(sweeps, 0);
     } else {

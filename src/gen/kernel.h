@@ -53,7 +53,7 @@ struct kernel {
     /* One pass of over-relaxed Gauss-Seidel, on a block of `lanes` lanes or, unless its rows are a
      * matrix, of one. */
     void (*sweep)(struct block *block, struct sweep_sums *sums);
-    /* The largest |R|/q in each of `lanes` lanes, proven in double precision. */
+    /* The largest |R|/q in each of the block's lanes, proven in double precision. */
     void (*prove)(const struct block *block, double *strains);
     /* Runs `count` of a sweep's divisions and nothing else, to measure the processor's peak. */
     float (*divide)(size_t count);

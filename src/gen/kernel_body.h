@@ -17,11 +17,14 @@ typedef int64_t double_masks VECTOR(4 * LANES);
 
 #define EACH_OF_4(f, first) f(first), f((first) + 1), f((first) + 2), f((first) + 3)
 #if LANES == 4
+#define EACH_HALF_LANE(f) f(0), f(1)
 #define EACH_LANE(f) EACH_OF_4(f, 0)
 #elif LANES == 8
-#define EACH_LANE(f) EACH_OF_4(f, 0), EACH_OF_4(f, 4)
+#define EACH_HALF_LANE(f) EACH_OF_4(f, 0)
+#define EACH_LANE(f) EACH_HALF_LANE(f), EACH_OF_4(f, 4)
 #else
-#define EACH_LANE(f) EACH_OF_4(f, 0), EACH_OF_4(f, 4), EACH_OF_4(f, 8), EACH_OF_4(f, 12)
+#define EACH_HALF_LANE(f) EACH_OF_4(f, 0), EACH_OF_4(f, 4)
+#define EACH_LANE(f) EACH_HALF_LANE(f), EACH_OF_4(f, 8), EACH_OF_4(f, 12)
 #endif
 
 /* Keeps 0/0 out of an arc that has no weight and leads to a root. */
@@ -117,6 +120,10 @@ INLINE struct row_sums sum_lanes(const struct rows *rows, const floats *offsets,
         sums.slack += even.slack + odd.slack;
         sums.pull += even.pull + odd.pull;
     }
+    /* The slack only steers, and the multipliers are what limits this loop. So where every arc has
+     * a weight, this lower bound stands in, and the compiler drops the sum. */
+    if (layout == SPARSE)
+        sums.slack = sums.pull * sums.pull * (1 / (float)(ptrdiff_t)(end - start));
     return sums;
 }
 
@@ -249,42 +256,68 @@ INLINE doubles widen(const float *values) {
     return wide;
 }
 
+INLINE doubles wide_splat(double value) {
+    return value - (doubles){0};
+}
+
 INLINE doubles wide_magnitude(doubles values) {
     return (doubles)((double_masks)values & INT64_MAX);
+}
+
+/* The sum of all lanes, in each lane. */
+INLINE doubles wide_total(doubles values) {
+#define ACROSS_1(lane) ((lane) ^ 1)
+#define ACROSS_2(lane) ((lane) ^ 2)
+#define ACROSS_4(lane) ((lane) ^ 4)
+#if LANES >= 16
+    values += __builtin_shufflevector(values, values, EACH_HALF_LANE(ACROSS_4));
+#endif
+#if LANES >= 8
+    values += __builtin_shufflevector(values, values, EACH_HALF_LANE(ACROSS_2));
+#endif
+    return values + __builtin_shufflevector(values, values, EACH_HALF_LANE(ACROSS_1));
 }
 
 struct proof_sums {
     doubles gap, gap_size, loss, slack;
 };
 
-INLINE void add_proof_arc(struct proof_sums *sums, double w, doubles other, doubles own,
-                          doubles base) {
-    doubles x = other + base, t = w * (x / (x + (w + DBL_MIN)));
+INLINE void add_proof_arc(struct proof_sums *sums, doubles w, doubles nonzero_w, doubles other,
+                          doubles own, doubles base) {
+    doubles x = other + base, t = w * (x / (x + nonzero_w));
     sums->gap += w * (other - own);
     sums->gap_size += w * wide_magnitude(other - own);
     sums->loss += t * x;
     sums->slack += t * t;
 }
 
-/* The strain of the half of the lanes that starts at `lane`. NaN comes out as infinity. */
-INLINE doubles proven_strain(const struct block *block, uint32_t row, size_t lane, doubles x,
-                             struct proof_sums sums) {
-    doubles residual = sums.gap - sums.loss, size = sums.gap_size + sums.loss, zero = {0};
+INLINE doubles tie_doubles(const struct block *block, uint32_t row, enum tie_field field,
+                           size_t lane) {
+    const double *tie = block_tie(block, row, field);
+    return block->lanes == 1 ? wide_splat(tie[0]) : *(const doubles *)(tie + lane);
+}
+
+/* Raises `worst` to the row's strain, in the half of the lanes that starts at `lane`. NaN counts as
+ * infinity. */
+INLINE void note_strain(doubles *worst, const struct block *block, uint32_t row, size_t lane,
+                        doubles x, struct proof_sums sums) {
+    doubles residual = sums.gap - sums.loss, size = sums.gap_size + sums.loss;
     double_masks live = ~(double_masks){0};
     if (block->tie_of[row]) {
-        doubles w = *(const doubles *)(block_tie(block, row, TIE_WEIGHT) + lane);
-        doubles extra = *(const doubles *)(block_tie(block, row, TIE_EXTRA) + lane);
-        live = *(const doubles *)(block_tie(block, row, TIE_DRAG) + lane) < INFINITY;
+        doubles w = tie_doubles(block, row, TIE_WEIGHT, lane);
+        doubles extra = tie_doubles(block, row, TIE_EXTRA, lane);
+        live = tie_doubles(block, row, TIE_DRAG, lane) < INFINITY;
         residual += w * w - extra * x;
         size += w * w + wide_magnitude(extra * x);
         sums.slack += w * w;
     }
     doubles doubt = size * (ARC_ROUNDING + rows_degree(block->rows, row) * DBL_EPSILON);
     doubles strain = (wide_magnitude(residual) + doubt) / sums.slack;
-    return PICK(live, PICK((strain >= 0) & (x > 0), strain, zero + INFINITY), zero);
+    strain = PICK((strain >= 0) & (x > 0), strain, wide_splat(INFINITY));
+    *worst = PICK(live & (strain > *worst), strain, *worst);
 }
 
-INLINE void prove_as(const struct block *block, double *strains, enum layout layout) {
+INLINE void prove_lanes(const struct block *block, double *strains, enum layout layout) {
     const struct rows *rows = block->rows;
     doubles bases[2] = {widen(block->bases), widen(block->bases + HALF)}, worst[2] = {0};
     for (uint32_t row = 0; row < rows->count; row++) {
@@ -292,25 +325,48 @@ INLINE void prove_as(const struct block *block, double *strains, enum layout lay
         doubles own[2] = {widen(offsets), widen(offsets + HALF)};
         struct proof_sums low = {0}, high = {0};
         for (size_t start = rows->starts[row], at = start; at < rows->starts[row + 1]; at++) {
-            double w = layout == MATRIX ? rows->rough_weights[at] : rows->weights[at];
-            offsets =
-                block->offsets + (layout == MATRIX ? at - start : rows->neighbours[at]) * LANES;
-            add_proof_arc(&low, w, widen(offsets), own[0], bases[0]);
-            add_proof_arc(&high, w, widen(offsets + HALF), own[1], bases[1]);
+            doubles w = wide_splat(layout == MATRIX ? rows->rough_weights[at] : rows->weights[at]);
+            doubles nonzero_w = w;
+            if (layout == MATRIX) nonzero_w += DBL_MIN;
+            size_t other = layout == MATRIX ? at - start : rows->neighbours[at];
+            offsets = block->offsets + other * LANES;
+            add_proof_arc(&low, w, nonzero_w, widen(offsets), own[0], bases[0]);
+            add_proof_arc(&high, w, nonzero_w, widen(offsets + HALF), own[1], bases[1]);
         }
-        doubles first = proven_strain(block, row, 0, own[0] + bases[0], low);
-        doubles second = proven_strain(block, row, HALF, own[1] + bases[1], high);
-        worst[0] = PICK(first > worst[0], first, worst[0]);
-        worst[1] = PICK(second > worst[1], second, worst[1]);
+        note_strain(&worst[0], block, row, 0, own[0] + bases[0], low);
+        note_strain(&worst[1], block, row, HALF, own[1] + bases[1], high);
     }
     memcpy(strains, worst, sizeof worst);
 }
 
+static double prove_one_root(const struct block *block) {
+    const struct rows *rows = block->rows;
+    doubles base = wide_splat(block->bases[0]), worst = {0};
+    for (uint32_t row = 0; row < rows->count; row++) {
+        doubles own = wide_splat(block->offsets[row]);
+        struct proof_sums sums = {0};
+        for (size_t at = rows->starts[row], end = rows->starts[row + 1]; at < end; at += HALF) {
+            const float *values = block->offsets;
+            const uint32_t *indices = rows->neighbours + at;
+            doubles others = __builtin_convertvector((half_floats){EACH_HALF_LANE(VALUE)}, doubles);
+            doubles w = *(const doubles *)(rows->weights + at);
+            double_masks in_row = (double_masks){EACH_HALF_LANE(+)} < (int64_t)(end - at);
+            add_proof_arc(&sums, (doubles)(in_row & (double_masks)w), w, others, own, base);
+        }
+        sums = (struct proof_sums){wide_total(sums.gap), wide_total(sums.gap_size),
+                                   wide_total(sums.loss), wide_total(sums.slack)};
+        note_strain(&worst, block, row, 0, own + base, sums);
+    }
+    return worst[0];
+}
+
 static void prove(const struct block *block, double *strains) {
-    if (block->rows->neighbours)
-        prove_as(block, strains, SPARSE);
+    if (block->lanes == 1)
+        strains[0] = prove_one_root(block);
+    else if (block->rows->neighbours)
+        prove_lanes(block, strains, SPARSE);
     else
-        prove_as(block, strains, MATRIX);
+        prove_lanes(block, strains, MATRIX);
 }
 
 static float divide(size_t count) {

@@ -61,7 +61,7 @@ static void copy_arcs(struct rows *rows, const struct graph *graph, const uint32
     }
     for (size_t i = 0; i < ROWS_PADDING; i++) {
         rows->neighbours[at + i] = 0;
-        rows->rough_weights[at + i] = 1;
+        rows->weights[at + i] = rows->rough_weights[at + i] = 1;
     }
     rows->suits_floats = weights_suit_floats(lightest, heaviest);
 }
@@ -86,7 +86,7 @@ struct rows *rows_open(const struct graph *graph, uint32_t node, uint32_t *row_o
     rows->starts = NEW_ARRAY(size_t, (size_t)rows->count + 1);
     rows->strengths = NEW_ARRAY(struct row_strength, rows->count);
     rows->neighbours = memory_resize(NULL, rows->arcs + ROWS_PADDING, sizeof(uint32_t));
-    rows->weights = memory_resize(NULL, rows->arcs, sizeof(double));
+    rows->weights = memory_resize(NULL, rows->arcs + ROWS_PADDING, sizeof(double));
     rows->rough_weights = memory_resize(NULL, rows->arcs + ROWS_PADDING, sizeof(float));
     copy_arcs(rows, graph, row_of);
     count_leaves(rows);

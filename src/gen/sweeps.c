@@ -4,7 +4,7 @@
 enum { SWEEPS_ALONE_MAX = 500, SWEEPS_BEFORE_JUDGING = 40, SWEEPS_PER_TUNING = 4 };
 
 /* ω starts where any sparse graph gains from it, and rises while that promises more. */
-#define RELAXATION_FIRST 1.25F
+#define RELAXATION_FIRST 1.3F
 #define RELAXATION_STEP_MAX 0.2
 #define RELAXATION_MAX 1.9
 /* Under this strain, a lack of progress is blamed on rounding. */

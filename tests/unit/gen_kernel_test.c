@@ -68,15 +68,13 @@ static void check_kernel(const struct kernel *kernel, const struct rows *rows, s
         sweeps->block.relaxations[lane] = 1;
     }
     for (int i = 0; i < 3; i++) check_sweep(sweeps);
-    if (lanes > 1) {
-        check_proof(sweeps);
-        while (sweeps_step(sweeps)) continue;
-        check_proof(sweeps);
-        sweeps->block.offsets[(NODES - 1) * lanes + 1] = NAN;
-        double strains[LANES_MAX];
-        kernel->prove(&sweeps->block, strains);
-        assert_true(strains[0] < 1e-3 && strains[1] == INFINITY);
-    }
+    check_proof(sweeps);
+    while (sweeps_step(sweeps)) continue;
+    check_proof(sweeps);
+    sweeps->block.offsets[NODES * lanes - 1] = NAN;
+    double strains[LANES_MAX] = {0};
+    kernel->prove(&sweeps->block, strains);
+    assert_true(strains[lanes - 1] == INFINITY && (lanes == 1 || strains[0] < 1e-3));
     sweeps_close(sweeps);
 }
 
