@@ -69,7 +69,8 @@ static void take_closeness(struct crawl *crawl, struct bytes key, const Kith__Cl
                          record && record->crawled);
 }
 
-static void shorten(Kith__Rejected *rejected) {
+static void shorten(Kith__Rejected *rejected, int64_t time_ms) {
+ rejected->time_ms = time_ms;
     if (rejected->value.len > REJECTED_BYTES_SHOWN) rejected->value.len = REJECTED_BYTES_SHOWN;
     rejected->record_key.len = 0;
 }
@@ -77,7 +78,7 @@ static void shorten(Kith__Rejected *rejected) {
 void board_take_message(struct board *board, const struct topic *topic, struct bytes key,
                         ProtobufCMessage *message, int64_t time_ms) {
     if (topic->kind == TOPIC_LOG ? !message : !key.size || memchr(key.data, '\0', key.size)) return;
-    if (topic == &rejected_topic && message) shorten((Kith__Rejected *)message);
+    if (topic == &rejected_topic && message) shorten((Kith__Rejected *)message, time_ms);
     struct buffer packed = {0};
     if (message && topic != &closeness_topic) message_pack(&packed, message);
     struct bytes wire = buffer_bytes(&packed);

@@ -38,8 +38,8 @@ function setProp(element, name, value) {
     // The Content-Security-Policy refuses a style attribute, but not this.
     for (const [key, part] of Object.entries(value ?? {})) element.style.setProperty(key, part);
   } else if (name === "value") {
-    // What is being typed is newer than what any view knows.
-    if (element !== document.activeElement) Object.assign(element, { value });
+    // Setting it moves the cursor.
+    if (Reflect.get(element, name) !== value) Object.assign(element, { value });
   } else if (name.startsWith("on") || PROPERTIES.has(name)) {
     Object.assign(element, { [name]: value });
   } else if (value === null || value === undefined || value === false) {
@@ -72,7 +72,7 @@ function update(parent, node, shape) {
   const element = /** @type {HTMLElement} */ (node);
   if (!shape.props.draw) render(element, shape.children);
   for (const name of Object.keys({ ...old?.props, ...shape.props })) {
-    const changed = name === "value" || old?.props[name] !== shape.props[name];
+    const changed = old?.props[name] !== shape.props[name];
     if (changed && name !== "key") setProp(element, name, shape.props[name]);
   }
   shown.set(element, shape);

@@ -39,7 +39,13 @@ function times(options) {
 
 export const clock = times({ timeStyle: "medium" });
 export const minute = times({ timeStyle: "short" });
-export const day = times({ day: "numeric", month: "short" });
+export const date = times({ dateStyle: "medium" });
+export const dayAndMinute = times({
+  day: "numeric",
+  month: "short",
+  hour: "2-digit",
+  minute: "2-digit",
+});
 export const moment = times({ dateStyle: "medium", timeStyle: "short" });
 
 /** @param {number} ms */

@@ -11,26 +11,28 @@ export function measureOf(history, name) {
 }
 
 /**
- * How much a counter has grown over the last `steps` steps, at each step. Where it began later or
- * started again, that is its growth since.
+ * For each step, the latest earlier one from which the counter has grown `far` enough. That is
+ * never before a gap or a restart of the counter.
  * @param {number[]} counter
- * @param {number} steps
+ * @param {(from: number, to: number) => boolean} far
  */
-export function growthOf(counter, steps) {
-  let start = 0;
-  return counter.map((value, i) => {
-    if (!(value >= counter[i - 1])) start = i;
-    const from = Math.max(start, i - steps);
-    return { amount: from < i ? value - counter[from] : NaN, steps: i - from };
+export function windowStarts(counter, far) {
+  let from = 0;
+  return counter.map((value, to) => {
+    if (!(value >= counter[to - 1])) from = to;
+    while (from < to && far(from + 1, to)) from++;
+    return from;
   });
 }
 
 /**
- * A counter's growth in a second.
+ * A counter's growth in a second, averaged over some steps.
  * @param {kith.History} history
  * @param {string} name
  */
-export const rateOf = (history, name, over = 1) =>
-  growthOf(measureOf(history, name).values, over).map(
-    ({ amount, steps }) => (1000 * amount) / (steps * history.step_ms),
+export function rateOf(history, name, steps = 1) {
+  const { values } = measureOf(history, name);
+  return windowStarts(values, (from, to) => to - from >= steps).map(
+    (from, to) => (1000 * (values[to] - values[from])) / ((to - from) * history.step_ms),
   );
+}

@@ -109,19 +109,17 @@ export const leftAxis = ({ left, right }, { at, ticks }, format) =>
   );
 
 /**
- * Leaves out labels that would touch.
+ * Where labels would touch, it keeps every second or third, and so on.
  * @param {Box} box
- * @param {[x: number, label: string][]} labels
+ * @param {[x: number, label: string][]} labels evenly spaced
  */
 export function bottomAxis({ right, bottom }, labels) {
-  let free = 0;
-  const texts = labels.map(([middle, label]) => {
-    const half = label.length * 3.3;
-    const x = Math.min(middle, right + 10 - half);
-    if (x - half < free) return null;
-    free = x + half + Math.min(3 * half, 36);
-    return h("text", { x, y: bottom + 18, "text-anchor": "middle" }, label);
-  });
+  const width = 6.6 * Math.max(...labels.map(([, label]) => label.length));
+  const every =
+    labels.length > 1 ? Math.ceil((1.3 * width + 4) / (labels[1][0] - labels[0][0])) : 1;
+  const texts = labels
+    .filter(([x], i) => i % every === 0 && x + width / 2 < right + 24)
+    .map(([x, label]) => h("text", { x, y: bottom + 18, "text-anchor": "middle" }, label));
   return h("g.axis", null, texts);
 }
 

@@ -1,11 +1,12 @@
 // A directory tree: a column for each level, and for each directory a height that follows its URLs.
 
 import { h } from "../dom.js";
-import { compact, percent, whole } from "../format.js";
+import { compact, percent, roundPercent, sum, whole } from "../format.js";
 import { locality, total } from "../links.js";
 import { canvas } from "./frame.js";
 
 const HEIGHT = 440;
+const LEVELS_MAX = 4;
 const SHORTEST = 3;
 const LETTER_WIDTH = 7;
 
@@ -15,19 +16,39 @@ export const parentOf = (path) => path.slice(0, path.lastIndexOf("/", path.lengt
 /** @param {string} path */
 export const lastPartOf = (path) => (path === "/" ? path : path.slice(parentOf(path).length));
 
-/** @param {number} share */
-function colorOf(share) {
-  if (Number.isNaN(share)) return "var(--no-links)";
-  const [end, strength] = share < 0.5 ? ["scattered", 0.5 - share] : ["local", share - 0.5];
-  return `color-mix(in oklab, var(--${end}) ${Math.round(200 * strength)}%, var(--mixed))`;
+/**
+ * One host's directories often differ little, so the colours span only the tenths that occur.
+ * @param {kith.Directory[]} directories
+ */
+function colorScale(directories) {
+  const shares = directories.map((one) => locality(one.subtree_links)).filter(Number.isFinite);
+  const from = Math.floor(10 * Math.min(0.5, ...shares)) / 10;
+  const to = Math.ceil(10 * Math.max(0.51, ...shares)) / 10;
+  /** @param {number} share */
+  const colorOf = (share) =>
+    Number.isNaN(share)
+      ? "var(--no-links)"
+      : `color-mix(in oklch decreasing hue, var(--scattered), var(--local) ${Math.round((100 * (share - from)) / (to - from))}%)`;
+  const key = h(
+    "div.ramp",
+    null,
+    "Locality",
+    h("span", null, roundPercent(from)),
+    h("i"),
+    h("span", null, roundPercent(to)),
+    h("i.none"),
+    "No links",
+  );
+  return { colorOf, key };
 }
 
 /**
  * @param {kith.Directory} directory
  * @param {{x: number, y: number, width: number, height: number}} place
  * @param {string} href
+ * @param {(share: number) => string} colorOf
  */
-function cell(directory, { x, y, width, height }, href) {
+function cell(directory, { x, y, width, height }, href, colorOf) {
   const { path, subtree_urls, subtree_pages, subtree_links } = directory;
   const share = locality(subtree_links);
   const tip = () => ({
@@ -45,7 +66,7 @@ function cell(directory, { x, y, width, height }, href) {
     const room = Math.floor((width - 16) / LETTER_WIDTH);
     return text.length > room ? `${text.slice(0, room - 1)}…` : text;
   };
-  const detail = `${compact(subtree_urls)} URLs${share >= 0 ? ` · ${percent(share)}` : ""}`;
+  const detail = `${compact(subtree_urls)} URLs${share >= 0 && width > 140 ? ` · ${percent(share)}` : ""}`;
   const labelled = height >= 17;
   return h(
     "a.mark.cell",
@@ -65,58 +86,67 @@ function cell(directory, { x, y, width, height }, href) {
 }
 
 /**
+ * Parents before their children. Tops and heights are in pixels.
+ * @param {kith.Directory} root
+ * @param {kith.Directory[]} below largest first
+ */
+function layOut(root, below) {
+  /** @type {Map<string, kith.Directory[]>} */
+  const children = new Map(below.map(({ path }) => [parentOf(path), []]));
+  for (const directory of below) children.get(parentOf(directory.path))?.push(directory);
+  /** @type {{directory?: kith.Directory, level: number, y: number, height: number}[]} */
+  const places = [{ directory: root, level: 0, y: 0, height: HEIGHT }];
+  for (const { directory, level, y: top, height: tall } of places) {
+    const all = directory && level + 1 < LEVELS_MAX && children.get(directory.path);
+    if (!all) continue;
+    // While a crawl runs, a child's record may be newer than its parent's.
+    const urls = Math.max(directory.subtree_urls, sum(all.map((one) => one.subtree_urls)));
+    let y = top;
+    let rest = 0;
+    for (const child of all) {
+      const height = (tall * child.subtree_urls) / urls;
+      if (height < SHORTEST) {
+        rest += height;
+      } else {
+        places.push({ directory: child, level: level + 1, y, height });
+        y += height;
+      }
+    }
+    if (rest >= SHORTEST) places.push({ level: level + 1, y, height: rest });
+  }
+  return places;
+}
+
+/**
+ * Stands for the directories that are too small to draw.
+ * @param {{x: number, y: number, width: number, height: number}} place
+ */
+const restCell = ({ x, y, width, height }) =>
+  h(
+    "g",
+    null,
+    h("rect.small", { x, y, width: width - 2, height: height - 1.5, rx: 3 }),
+    height >= 20 && h("text.small", { x: x + 8, y: y + 14 }, "smaller ones"),
+  );
+
+/**
+ * The root's cell leads to its parent.
  * @param {kith.Directory} root
  * @param {kith.Directory[]} below largest first
  * @param {(path: string) => string} linkOf
  */
 export function icicle(root, below, linkOf) {
-  /** @type {Map<string, kith.Directory[]>} */
-  const children = new Map(below.map(({ path }) => [parentOf(path), []]));
-  for (const directory of below) children.get(parentOf(directory.path))?.push(directory);
-  /** @type {(directory: kith.Directory) => number} */
-  const levelsOf = ({ path }) => 1 + Math.max(0, ...(children.get(path) ?? []).map(levelsOf));
-
+  const places = layOut(root, below);
+  const { colorOf, key } = colorScale(places.flatMap(({ directory }) => directory ?? []));
   const chart = canvas("Directory tree", HEIGHT, (room) => {
-    const levels = Math.min(levelsOf(root), room < 560 ? 3 : 4);
+    const levels = Math.min(places[places.length - 1].level + 1, room < 560 ? 3 : LEVELS_MAX);
     const width = room / levels;
-    const cells = [cell(root, { x: 0, y: 0, width, height: HEIGHT }, linkOf(parentOf(root.path)))];
-    /** @type {(parent: kith.Directory, level: number, top: number, tall: number) => void} */
-    const placeChildren = (parent, level, top, tall) => {
-      const all = level < levels ? (children.get(parent.path) ?? []) : [];
-      // While a crawl runs, a child's record may be newer than its parent's.
-      const urls = Math.max(
-        parent.subtree_urls,
-        all.reduce((n, one) => n + one.subtree_urls, 0),
-      );
-      let y = top;
-      let smallHeight = 0;
-      for (const child of all) {
-        const height = (tall * child.subtree_urls) / urls;
-        if (height < SHORTEST) {
-          smallHeight += height;
-          continue;
-        }
-        cells.push(cell(child, { x: level * width, y, width, height }, linkOf(child.path)));
-        placeChildren(child, level + 1, y, height);
-        y += height;
-      }
-      const small = { x: level * width, y, width: width - 2, height: smallHeight - 1.5, rx: 3 };
-      if (smallHeight >= SHORTEST) cells.push(h("rect.small", small));
-      if (smallHeight >= 20)
-        cells.push(h("text.small", { x: small.x + 8, y: y + 14 }, "smaller ones"));
-    };
-    placeChildren(root, 1, 0, HEIGHT);
-    return cells;
+    return places.map(({ directory, level, y, height }) => {
+      const place = { x: level * width, y, width, height };
+      if (level >= levels) return null;
+      if (!directory) return restCell(place);
+      return cell(directory, place, linkOf(level ? directory.path : parentOf(root.path)), colorOf);
+    });
   });
-  const key = h(
-    "div.ramp",
-    null,
-    "Locality",
-    h("span", null, "0%"),
-    h("i"),
-    h("span", null, "100%"),
-    h("i.none"),
-    "No links",
-  );
   return [chart, key];
 }

@@ -6,7 +6,9 @@ import * as frame from "./frame.js";
 
 /** @typedef {{label: string, color: string, values: number[], dashed?: boolean}} Series */
 
-const BARS_MIN = 24;
+// So that the first few values do not fill the width.
+const BARS_MIN = 12;
+const STEPS_MIN = 30;
 
 /**
  * One stacked bar for each window.
@@ -69,7 +71,7 @@ export function lines(
     const y = filled
       ? frame.linearScale(0, Math.max(4, ...known), box.bottom, box.top)
       : frame.linearScale(Math.min(...known), Math.max(...known), box.bottom, box.top);
-    const step = (box.right - box.left) / (Math.max(count, BARS_MIN) - 1);
+    const step = (box.right - box.left) / (Math.max(count, STEPS_MIN) - 1);
     const xs = Array.from({ length: count }, (_, i) => box.right - (count - 1 - i) * step);
     const paths = series.map(({ color, values, dashed }) => {
       const style = frame.painted(color);
@@ -88,7 +90,8 @@ export function lines(
       })),
     );
     // Labels keep to round times, so that they travel with the data.
-    const every = history.step_ms * (count > 150 ? 30 : 5);
+    const every =
+      1000 * ([10, 20, 30, 60, 120].find((s) => (1000 * s * step) / history.step_ms > 70) ?? 300);
     const times = xs.flatMap((x, i) =>
       timeOf(i) % every ? [] : [/** @type {[number, string]} */ ([x, clock(timeOf(i))])],
     );

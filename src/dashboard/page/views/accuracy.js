@@ -1,7 +1,7 @@
 import { lines } from "../charts/time.js";
 import { get } from "../client.js";
 import { percent, thousandths, whole } from "../format.js";
-import { growthOf, measureOf } from "../measures.js";
+import { measureOf, windowStarts } from "../measures.js";
 import { card, choice, emptyView, meter, nothing, swatch, table, tiles } from "../widgets.js";
 import { noRatings } from "./empty.js";
 
@@ -10,7 +10,7 @@ const PREDICTORS = [
   { label: "User and item biases", gauge: "live_biases", color: "up" },
   { label: "Item mean", gauge: "live_item_mean", color: "across" },
 ];
-const WINDOW_STEPS = 30;
+const WINDOW_RATINGS = 1000;
 
 const ERRORS = {
   RMSE: { sum: "squared_error", ofMean: Math.sqrt },
@@ -23,17 +23,25 @@ const ERRORS = {
  */
 function errorCard(history, kind) {
   const { sum, ofMean } = ERRORS[kind];
-  const counts = growthOf(measureOf(history, "live_ratings").values, WINDOW_STEPS);
+  const counts = measureOf(history, "live_ratings").values;
+  const starts = windowStarts(counts, (from, to) => counts[to] - counts[from] >= WINDOW_RATINGS);
   const series = PREDICTORS.map(({ label, gauge, color }) => {
-    const sums = growthOf(measureOf(history, `${gauge}_${sum}`).values, WINDOW_STEPS);
-    return { label, color, values: sums.map(({ amount }, i) => ofMean(amount / counts[i].amount)) };
+    const sums = measureOf(history, `${gauge}_${sum}`).values;
+    const values = starts.map((from, to) =>
+      ofMean((sums[to] - sums[from]) / (counts[to] - counts[from])),
+    );
+    return { label, color, values };
   });
   const tools = choice("Measure of error", "error", [
     ["", "RMSE"],
     ["mae", "MAE"],
   ]);
   return card(
-    { title: "Live error", note: "Over the minute before each point. Lower is better.", tools },
+    {
+      title: "Live error",
+      note: "Over the last thousand ratings or so at each point. Lower is better.",
+      tools,
+    },
     series[0].values.some(Number.isFinite)
       ? lines(`Live ${kind}`, history, series, { format: thousandths, filled: false, height: 280 })
       : nothing("The chart starts with the next ratings"),
@@ -82,7 +90,11 @@ export async function accuracy(params, state) {
             label: "RMSE",
             cell: ({ rmse, color }) => meter(rmse / worst, thousandths(rmse), color),
           },
-          { label: "MAE", kind: "number", cell: ({ mae }) => thousandths(mae) },
+          {
+            label: "MAE",
+            cell: ({ mae, color }) => meter(mae / worst, thousandths(mae), color),
+            kind: "minor",
+          },
         ]),
       ),
     ],

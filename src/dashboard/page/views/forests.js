@@ -44,11 +44,11 @@ export async function forests(params, state) {
     content: [
       tiles([
         ["Known URLs", whole(urls), `on ${whole(hosts)} hosts`],
-        ["In leaves", percent(shape.leaf_share), `of ${whole(directories)} directories`],
+        ["URLs in leaves", percent(shape.leaf_share), `${whole(directories)} directories in all`],
         ["With a query", percent(shape.query_share), `${whole(shape.query_urls)} URLs`],
-        ["Orphans", whole(health.orphans), "pages that nothing links to"],
+        ["Orphans", whole(health.orphans), "pages with no inlinks"],
         ["Broken links", whole(health.links_to_gone), "to pages that are gone"],
-        ["Redirected links", whole(health.links_to_redirects), "to pages that have moved"],
+        ["Redirected links", whole(health.links_to_redirects), "to pages that moved"],
       ]),
       distributionCard("Pages per host", shape.pages_per_host, { of: "pages", per: "Hosts" }),
       distributionCard(`URLs per directory${at}`, fanout?.urls, { of: "URLs", per: "Directories" }),

@@ -17,7 +17,9 @@ function excerpt({ value, value_size, tombstone }) {
 
 /** @param {kith.Rejected} rejected */
 const placeOf = ({ source, line, partition, offset }) =>
-  line ? `line ${whole(line)} of ${source}` : `${source}, partition ${partition}, offset ${offset}`;
+  line
+    ? `line ${whole(line)} of ${source === "-" ? "standard input" : source}`
+    : `${source}, partition ${partition}, offset ${offset}`;
 
 /**
  * @param {kith.Rejected[]} rows
@@ -27,7 +29,7 @@ const rejectsCard = (rows, state) =>
   card(
     {
       title: "Recent rejects",
-      note: rows.length > 0 && `The newest ${rows.length} of ${whole(state.rejected)}`,
+      note: rows.length < state.rejected && `The newest ${rows.length} of ${whole(state.rejected)}`,
     },
     rows.length
       ? table(rows, [
@@ -38,9 +40,9 @@ const rejectsCard = (rows, state) =>
           },
           { label: "Record", kind: "prose", cell: (row) => h("code", null, name(excerpt(row))) },
           {
-            label: "Its time",
+            label: "Rejected",
             kind: "number minor",
-            cell: (row) => row.time_ms > 0 && ago(state.time_ms - row.time_ms),
+            cell: (row) => (row.time_ms ? ago(state.time_ms - row.time_ms) : "earlier"),
           },
         ])
       : nothing("No input has been rejected"),
@@ -108,7 +110,7 @@ export async function health(_, state) {
         ["Input", rateNow("events"), "records a second"],
         ["Output", rateNow("outputs"), "records a second"],
         ["Lag", whole(lag.now), "offsets still to process"],
-        ["Backlog", whole(backlog.now), "pieces of deferred work"],
+        ["Backlog", whole(backlog.now), "pieces of work"],
         ["Rejected", whole(state.rejected), "input records"],
       ]),
       chartCard("Input rate", "Records a second", "intra_directory", rateOf(history, "events")),

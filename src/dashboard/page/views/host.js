@@ -7,7 +7,7 @@ import { linkWith } from "../route.js";
 import { card, emptyView, nameLink, nothing, table } from "../widgets.js";
 import * as cards from "./link_cards.js";
 
-const ROWS_SHOWN = 10;
+const ROWS_SHOWN = 100;
 const LEVELS_SHOWN = 3;
 // Each question has an instance read through the host, so a large one gets only the first.
 const QUESTIONS_MAX = 8;
@@ -43,7 +43,7 @@ async function loadTree({ host, urls }, path, state) {
     const { answer, problem } = await drillDown(state, "v1/directories", {
       host,
       path: wanted,
-      n: 100,
+      n: ROWS_SHOWN,
     });
     if (problem) return { ...tree, problem };
     opened.add(wanted);
@@ -88,9 +88,10 @@ const COLUMNS = [
  * @param {string} path
  */
 function treeCards({ root, below, problem }, path) {
-  const children = below.filter((one) => parentOf(one.path) === path);
+  const children = root ? below.filter((one) => parentOf(one.path) === path) : [];
   const missing = `Deeper levels come from the API, but ${problem}.`;
-  const shown = children.length > ROWS_SHOWN ? `The largest ${ROWS_SHOWN} of ` : "";
+  const rows = children.slice(0, ROWS_SHOWN);
+const shown = rows.length && rows.length < root.subdirectories ? `The largest ${rows.length} of ` : "";
   return [
     card(
       {
@@ -107,8 +108,7 @@ function treeCards({ root, below, problem }, path) {
         note: root && `${shown}${whole(root.subdirectories)}, with all that is below them`,
         span: 5,
       },
-      children.length
-        ? table(children.slice(0, ROWS_SHOWN), COLUMNS)
+      rows.length ? h("div.scrolling", null, table(rows, COLUMNS))
         : nothing(root?.subdirectories ? missing : "None"),
     ),
   ];

@@ -3,7 +3,7 @@
 import { distanceBars } from "../charts/distributions.js";
 import { legend } from "../charts/frame.js";
 import { h } from "../dom.js";
-import { compact, hundredths, percent, sum, whole } from "../format.js";
+import { compact, hundredths, percent, roundPercent, sum, whole } from "../format.js";
 import { LINK_TYPES, locality, returned, total } from "../links.js";
 import { card, choice, meter, nothing, swatch, table, tiles } from "../widgets.js";
 
@@ -64,7 +64,7 @@ export const crawlTiles = (record, counts) =>
     [
       "Links",
       whole(total(counts.links)),
-      `${compact(total(counts.both_crawled))} with both ends crawled`,
+      `${compact(total(counts.both_crawled))} to crawled pages`,
     ],
     record.host
       ? ["Inbound links", whole(record.health.inbound_links), "from other hosts"]
@@ -72,10 +72,10 @@ export const crawlTiles = (record, counts) =>
     [
       "Directories",
       whole(record.directories),
-      `${percent(record.shape.leaf_share)} of URLs in leaves`,
+      `${roundPercent(record.shape.leaf_share)} of URLs in leaves`,
     ],
-    ["Locality", percent(locality(counts.links)), "intra-directory, up or down"],
-    ["Bidirectional", percent(returned(counts)), "where both ends are crawled"],
+    ["Locality", percent(locality(counts.links)), "follow the hierarchy"],
+    ["Bidirectional", percent(returned(counts)), "among crawled pages"],
   ]);
 
 /** @type {import("../widgets.js").Column<(typeof LINK_TYPES)[number]>} */
@@ -114,7 +114,7 @@ export function typesCard(counts) {
       shares("Both ends crawled", "both_crawled"),
       shares("Bidirectional", "bidirectional"),
     ]),
-    tickKey("Table 1 of Eiron and McCurley: 5.1 billion static links"),
+    tickKey("Ticks and grey figures: Table 1 of Eiron and McCurley, on the web of 2003"),
   );
 }
 
@@ -184,6 +184,6 @@ export function randomCard({ spread: { observed, random } }) {
         },
       },
     ]),
-    tickKey("Random targets on the same host"),
+    tickKey("Ticks and grey figures: random targets on the same host"),
   );
 }

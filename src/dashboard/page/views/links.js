@@ -1,6 +1,6 @@
 import { stackedBars } from "../charts/time.js";
 import { get } from "../client.js";
-import { day, minute, moment } from "../format.js";
+import { date, dayAndMinute, minute, moment } from "../format.js";
 import { LINK_TYPES } from "../links.js";
 import { card, choice, nothing } from "../widgets.js";
 import { noCrawl } from "./empty.js";
@@ -12,11 +12,10 @@ import * as cards from "./link_cards.js";
  */
 function activityCard(windows, params) {
   const field = params.links === "static" ? "static_links_added" : "links_added";
-  const spansDays = new Set(windows.map(({ start_ms }) => day(start_ms))).size > 1;
-  const names = windows.map(({ start_ms }) => ({
-    short: spansDays ? `${day(start_ms)} ${minute(start_ms)}` : minute(start_ms),
-    long: moment(start_ms),
-  }));
+  const starts = windows.map(({ start_ms }) => start_ms);
+  const spanDays = (starts[starts.length - 1] - starts[0]) / 86400e3;
+  const short = spanDays > 180 ? date : spanDays >= 1 ? dayAndMinute : minute;
+  const names = starts.map((start) => ({ short: short(start), long: moment(start) }));
   const series = LINK_TYPES.map(({ key, label }) => ({
     label,
     color: key,

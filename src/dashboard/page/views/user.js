@@ -1,6 +1,14 @@
 import { drillDown, get } from "../client.js";
 import { h } from "../dom.js";
-import { compact, counted, hundredths, percent, significant, whole } from "../format.js";
+import {
+  compact,
+  counted,
+  hundredths,
+  percent,
+  roundPercent,
+  significant,
+  whole,
+} from "../format.js";
 import { linkTo } from "../route.js";
 import { card, choice, meter, name, nameLink, nothing, table, tiles } from "../widgets.js";
 
@@ -11,9 +19,6 @@ const SOURCES = {
   SIMILAR_USERS: "By the likes of the most similar users",
 };
 
-/** @type {(all: import("../dom.js").Shape[]) => import("../dom.js").Leaf[]} */
-const listed = (all) => all.flatMap((one, i) => (i ? [", ", one] : [one]));
-
 /** @param {string} user */
 const userLink = (user) => nameLink(linkTo("user", { user }), user);
 
@@ -23,23 +28,16 @@ const userLink = (user) => nameLink(linkTo("user", { user }), user);
  */
 function reasons({ circle_ratings, item_ratings, similar_items, because_items, because_users }) {
   /** @type {(who: import("../dom.js").Shape, rating: number) => import("../dom.js").Shape} */
-  const rated = (who, rating) => h("span", null, who, ` (${compact(rating)})`);
-  const users = listed(because_users.map(({ id, rating }) => rated(userLink(id), rating)));
-  const items = listed(
-    because_items.map(({ id, title, rating }) => rated(name(title || id), rating)),
-  );
+  const chip = (who, rating) => h("span.chip", null, who, h("span", null, `★ ${compact(rating)}`));
+  const users = because_users.map(({ id, rating }) => chip(userLink(id), rating));
+  const items = because_items.map(({ id, title, rating }) => chip(name(title || id), rating));
   const raters = circle_ratings
     ? counted(circle_ratings, "close user")
     : counted(item_ratings, "user");
   return [
-    h("p.note", null, `Rated by ${raters}`, users.length > 0 && [", such as ", users]),
+    h("p.note.reason", null, `Rated by ${raters}`, users),
     similar_items > 0 &&
-      h(
-        "p.note",
-        null,
-        `Like ${counted(similar_items, "item")} that this user rated`,
-        items.length > 0 && [", such as ", items],
-      ),
+      h("p.note.reason", null, `Like ${counted(similar_items, "rated item")}`, items),
   ];
 }
 
@@ -50,14 +48,14 @@ function listTable(items) {
     { label: "#", kind: "number", cell: (_, i) => whole(i + 1) },
     {
       label: "Item and reasons",
-      kind: "prose",
+      kind: "prose wide",
       cell: (item) => [h("b", null, name(item.title || item.item)), ...reasons(item)],
     },
     {
       label: "Score",
-      kind: "bar minor",
-      help: "As a share of the best",
-      cell: ({ score }) => meter(score / best, percent(score / best)),
+      kind: "minor",
+      help: "What the list is ordered by, as a share of the best",
+      cell: ({ score }) => meter(score / best, roundPercent(score / best)),
     },
     {
       label: "Predicted",
