@@ -70,7 +70,7 @@ static void take_closeness(struct crawl *crawl, struct bytes key, const Kith__Cl
 }
 
 static void shorten(Kith__Rejected *rejected, int64_t time_ms) {
- rejected->time_ms = time_ms;
+    rejected->time_ms = time_ms;
     if (rejected->value.len > REJECTED_BYTES_SHOWN) rejected->value.len = REJECTED_BYTES_SHOWN;
     rejected->record_key.len = 0;
 }
