@@ -6,7 +6,7 @@
 #include "system/clock.h"
 #include "system/log.h"
 
-enum { REPORT_EVERY_MS = 500, RETRY_AFTER_MS = 1000, REPORTS_PER_TOPIC_CHECK = 6 };
+enum { REPORT_EVERY_MS = 500, RETRY_AFTER_MS = 1000, REPORTS_PER_TOPIC_CHECK = 2 };
 
 struct watch {
     struct board *board;

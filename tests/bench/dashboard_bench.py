@@ -32,7 +32,7 @@ def write_crawl(path, hosts):
     names = [f"https://{draw.getrandbits(40):x}-{n}.example/" for n in range(hosts)]
     with path.open("w") as file:
         for at in range(0, hosts, LINKS_PER_PAGE):
-            earlier = names[draw.randrange(0, at + 1, LINKS_PER_PAGE)]
+            earlier = names[draw.randrange(0, max(at, 1), LINKS_PER_PAGE)]
             links = ["about", earlier, *names[at + 1 : at + LINKS_PER_PAGE]]
             print(json.dumps({"url": names[at], "links": links}), file=file)
     return path
@@ -54,7 +54,7 @@ def measure(hosts):
         with serve(Path(folder) / "state", crawl) as client:
             client.rest(timeout=1800)
             assert client.get("/dashboard/hosts")["paging"]["matches"] == hosts
-            assert client.get("/dashboard/closeness")["paging"]["matches"] >= hosts - 1
+            assert client.get("/dashboard/closeness")["paging"]["matches"] == hosts - 1
             say(f"Peak memory of the whole process: {Meter(client.instance.process).cost()[2]:.0f} MiB")
             return [median_ms(client, *request) for request in REQUESTS.values()]
 

@@ -296,6 +296,18 @@ def test_every_view_is_readable_and_fits(browser, served, scheme, width):
         assert background() != before
 
 
+def test_catching_up_is_announced(tab, served):
+    """These states pass too quickly to catch, so the answer that reports them is made up."""
+    state = served.get("/dashboard/state")
+    tab.page.route("**/dashboard/state", lambda route: route.fulfill(json=state))
+    state.update(phase="READING", read_share=0.426)
+    tab.go("links")
+    expect(tab.banner).to_have_text(re.compile("Catching up.*has read 42% of the output topics"))
+    state.update(phase="LIVE", catching_up=True)
+    tab.go("hosts")
+    expect(tab.banner).to_have_text(re.compile("Catching up.*working through earlier input"))
+
+
 def test_a_mistaken_link_says_so(tab):
     for view, params, text in [
         ("constructor", {}, "no such view"),

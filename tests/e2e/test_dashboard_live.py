@@ -186,9 +186,10 @@ def test_on_kafka_it_shows_the_cluster_through_outages(browser, broker, deployme
         expect(tab.card("Recent rejects")).to_contain_text("garbage")
         expect(tab.tile("Lag")).to_have_text("0")
 
-        with open_tab(browser, instance.url) as own:
-            own.go("hosts")
-            expect(own.card("31 hosts")).to_be_visible()
+        # An instance's own board starts to read when asked, and is live only once it has read all.
+        assert instance.get("/dashboard/hosts")["paging"]["matches"] == 0
+        eventually(lambda: instance.get("/dashboard/state")["phase"] == "LIVE")
+        assert instance.get("/dashboard/hosts")["paging"]["matches"] == 31
 
         instance.instance.stop()
         deployment.produce("crawl", [page(30)] * 7)

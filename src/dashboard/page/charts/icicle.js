@@ -28,7 +28,7 @@ function colorScale(directories) {
   const colorOf = (share) =>
     Number.isNaN(share)
       ? "var(--no-links)"
-      : `color-mix(in oklch decreasing hue, var(--scattered), var(--local) ${Math.round((100 * (share - from)) / (to - from))}%)`;
+      : `color-mix(in oklch increasing hue, var(--scattered), var(--local) ${Math.round((100 * (share - from)) / (to - from))}%)`;
   const key = h(
     "div.ramp",
     null,

@@ -4,7 +4,7 @@ import { h } from "../dom.js";
 import { clock, compact, sum, whole } from "../format.js";
 import * as frame from "./frame.js";
 
-/** @typedef {{label: string, color: string, values: number[], dashed?: boolean}} Series */
+/** @typedef {{label: string, color: string, values: number[]}} Series */
 
 // So that the first few values do not fill the width.
 const BARS_MIN = 12;
@@ -73,14 +73,14 @@ export function lines(
       : frame.linearScale(Math.min(...known), Math.max(...known), box.bottom, box.top);
     const step = (box.right - box.left) / (Math.max(count, STEPS_MIN) - 1);
     const xs = Array.from({ length: count }, (_, i) => box.right - (count - 1 - i) * step);
-    const paths = series.map(({ color, values, dashed }) => {
+    const paths = series.map(({ color, values }) => {
       const style = frame.painted(color);
-      const floor = box.bottom;
-      const area = frame.pathThrough(values.map((value, i) => [xs[i], y.at(value || 0)]));
       const line = frame.pathThrough(values.map((value, i) => [xs[i], y.at(value)]));
+      // Each unbroken stretch of the line is closed along the floor.
+      const area = line.replace(/M(\S+)[^M]*/g, `$&V${box.bottom}H$1Z`);
       return [
-        filled && area && h("path.area", { d: `${area}V${floor}H${xs[0]}Z`, style }),
-        h("path.line", { d: line, class: dashed && "dashed", style }),
+        filled && h("path.area", { d: area, style }),
+        h("path.line", { d: line,  style }),
       ];
     });
     const tips = xs.map((x, i) =>
@@ -95,7 +95,7 @@ export function lines(
     const times = xs.flatMap((x, i) =>
       timeOf(i) % every ? [] : [/** @type {[number, string]} */ ([x, clock(timeOf(i))])],
     );
-    return [frame.leftAxis(box, y, format), frame.bottomAxis(box, times), paths, tips];
+    return [frame.leftAxis(box, y, format), frame.bottomAxis(box, times), paths.reverse(), tips];
   });
   return [chart, series.length > 1 && frame.legend(series)];
 }
