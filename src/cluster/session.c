@@ -7,7 +7,8 @@
 #include "system/log.h"
 
 const struct option_spec session_options[] = {
-    {"commit-ms", OPTION_INT, "MS", "100", "Time between commits", .low = 1, .high = 60000},
+    {"commit-ms", OPTION_INT, "MS", "100", "The usual time between commits", .low = 1,
+     .high = 60000},
     {"max-rejected", OPTION_REAL, "SHARE", "0.99",
      "Stop if more than this share of 1,000 or more input records in a row is rejected", .high = 1},
     {"output-format", OPTION_CHOICE, "protobuf|json", "protobuf",
@@ -115,6 +116,7 @@ static bool accept_input(struct session *session, const struct delivery *deliver
         queue_bundle(session, claim, delivery->value);
         return true;
     }
+    session->gathered_input = true;
     queue_record(session, claim,
                  (struct record){.key = keep(session, delivery->key),
                                  .value = keep(session, delivery->value),
@@ -256,8 +258,17 @@ enum outcome session_commit(struct session *session) {
     session->stirred = wrote_rows || engine->catching_up;
     size_next_batch(session, now_ms(session) - started_ms);
     session->gathered_bytes = session->gathered_records = 0;
+    session->gathered_input = false;
     arena_reset(&session->arena);
     return OUTCOME_OK;
+}
+
+/* A backfill gains from larger commits. Records that are only on their way between operators have
+ * waited out one interval already. */
+static int64_t interval_ms(const struct session *session, bool drained) {
+    if (session->engine.catching_up && !drained) return 5 * session->commit_ms;
+    bool only_routed = session->gathered_records && !session->gathered_input;
+    return only_routed && drained ? session->commit_ms / 4 : session->commit_ms;
 }
 
 enum outcome session_step(struct session *session) {
@@ -268,9 +279,10 @@ enum outcome session_step(struct session *session) {
     TRY(start_restored_tasks(session));
     TRY(changelogs_store(&session->changelogs));
 
-    int64_t until_due_ms = session->last_commit_ms + session->commit_ms - now_ms(session);
+    int64_t until_due_ms =
+        session->last_commit_ms + interval_ms(session, drained) - now_ms(session);
     /* The second test is for a clock that was set back. */
-    bool due = until_due_ms <= 0 || until_due_ms > session->commit_ms;
+    bool due = until_due_ms <= 0 || session->engine.now_ms < session->last_commit_ms;
     if (session->stirred && (due || session->gathered_bytes >= session->batch_bytes))
         return session_commit(session);
     if (!drained) return OUTCOME_OK;

@@ -31,7 +31,7 @@ struct session {
     double records_per_ms; /* lately */
     /* Something has happened since the last commit. */
     bool stirred;
-    bool has_joined;
+    bool gathered_input, has_joined;
 };
 
 /* Set `client`, `instance`, and the engine's topology, tables and workers. Whatever the outcome,

@@ -40,6 +40,26 @@ def test_the_demo_prints_the_same_counters_through_kafka():
     assert re.search(r"kith.predictions +100836", on_kafka) and "== kith predict" in on_kafka
 
 
+def test_the_demo_serves_a_live_stream():
+    with subprocess.Popen([DEPLOY / "demo", "--serve"], stderr=subprocess.PIPE, text=True) as demo:
+        try:
+            address = next(
+                found[0] for line in demo.stderr if (found := re.search(r"http://\S+", line))
+            )
+
+            def pages():
+                try:
+                    return json.load(urllib.request.urlopen(f"{address}v1/locality"))["pages"]
+                except OSError:
+                    return 0
+
+            at_first = eventually(pages)
+            eventually(lambda: pages() > at_first)
+            assert b"<title>" in urllib.request.urlopen(address).read()
+        finally:
+            demo.terminate()
+
+
 def check_installation(prefix, folder):
     events = workload.crawl(100) + workload.ratings(500)
     binary = prefix / "bin" / "kith"
