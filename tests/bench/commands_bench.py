@@ -63,6 +63,7 @@ def time_upkeep(timings, kind, state, erasure):
     # Ratings are held in memory, so whatever opens their state reads all of it.
     expected = "constant" if kind == "crawl" else "linear"
     timings.once(f"run, to erase one {next(iter(erasure))}", expected, "run", *copy, path)
+    timings.once(f"compact, {kind}", "linear", "compact", *copy)
     timings.once(f"reset, {kind}", "linear", "reset", *copy, "--yes")
 
 
@@ -156,6 +157,7 @@ def measure(arguments, folder, broker, factor):
     folder.mkdir()
     timings = Timings(folder, arguments.repeats)
     timings.repeat("--version", "constant", "--version")
+    timings.repeat("manual", "constant", "manual")
     for kind in arguments.inputs:
         size = factor * (arguments.links if kind == "crawl" else arguments.ratings)
         say(f"{kind}: {size}")
