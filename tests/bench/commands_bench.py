@@ -157,7 +157,7 @@ def measure(arguments, folder, broker, factor):
     folder.mkdir()
     timings = Timings(folder, arguments.repeats)
     timings.repeat("--version", "constant", "--version")
-    timings.repeat("manual", "constant", "manual")
+    timings.repeat("manual", "constant", "manual", "man")
     for kind in arguments.inputs:
         size = factor * (arguments.links if kind == "crawl" else arguments.ratings)
         say(f"{kind}: {size}")
