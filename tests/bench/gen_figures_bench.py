@@ -149,8 +149,7 @@ def measure_coauthors(edges, title):
     return degrees, felt, fits, crossover
 
 
-def draw_coauthors(axes, pairs):
-    edges = list({frozenset(pair): pair for pair in pairs}.values())
+def draw_coauthors(axes, edges, pairs):
     degrees, felt, fits, crossover = measure_coauthors(edges, "Figure 3: Erdős's co-authors")
     measure_coauthors(pairs, "The same, with edges counted as often as listed")
     print("  The printed exponent of E_i0 and the crossover follow from neither count.")
@@ -188,7 +187,10 @@ def main():
         print("Figure 3 was skipped: give the path of the Erdős Number Project's file Erdos1.")
         return
     figure, axes = plt.subplots(figsize=(6.5, 4.5), layout="constrained")
-    draw_coauthors(axes, read_coauthors(arguments.coauthors))
+    pairs = read_coauthors(arguments.coauthors)
+    edges = list({frozenset(pair): pair for pair in pairs}.values())
+    (arguments.out / "coauthors.tsv").write_text(edge_list(edges))
+    draw_coauthors(axes, edges, pairs)
     save(figure, arguments.out / f"gen-coauthors.{arguments.format}")
 
 

@@ -120,12 +120,12 @@ static bool print_bounded(struct job *job, const struct report *report, double r
     double start_s = clock_steady_s();
     double bound = options_given(job->options, "updates") ? follow_updates(job, report)
                                                           : report_solved(report);
+    double shown = (bound + rounding) * 1.005; /* so that three digits never round it down */
     if (bound == INFINITY)
         return FAIL(error, "the solve did not converge, so do not use these values");
     if (bound > report->tolerance)
-        return FAIL(error, "the tolerance was not met: values are within %.3g only",
-                    bound + rounding);
-    log_info("every value is proven to be within a relative %.3g (%.3g s)", bound + rounding,
+        return FAIL(error, "the tolerance was not met: values are within %.3g only", shown);
+    log_info("every value is proven to be within a relative %.3g (%.3g s)", shown,
              clock_steady_s() - start_s);
     return true;
 }
