@@ -118,7 +118,7 @@ static void serve(struct forest *forest, struct shelf *shelf, struct shard *shar
     if (!shard->loaded) {
         shard_load(shelf, shard);
         shard_collect_mail(&forest->store, shelf, shard);
-        forest->spent_bytes += (keep ? shard->memory_bytes : shard->inbox.size) / 4;
+        forest->spent_bytes += keep ? shard->memory_bytes / 4 : shard->inbox.size / 2;
     }
     /* Nothing will commit, and the letters would not fit what was read. */
     if (atomic_load(&shelf->state->failed)) shard->inbox.size = 0;
