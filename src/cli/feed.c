@@ -98,6 +98,10 @@ static void *read_file(void *argument) {
     struct feed *feed = argument;
     read_once(feed);
     if (feed->differs || feed->read.records < feed->config.resume.records) {
+        log_warning("%s has changed since an earlier run read it, and is read anew; the events "
+                    "that it had then stand, "
+                    "unless newer ones replace them",
+                    feed->config.path);
         feed->config.resume = (struct bookmark){0};
         read_once(feed);
     }

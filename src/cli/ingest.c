@@ -256,9 +256,19 @@ static bool ingest_input(struct ingest *ingest, struct input input, struct error
     ingest->line.size = 0;
     tally_describe(&tally, &ingest->line);
     if (read || records) log_info("%s: %s", input.path, buffer_text(&ingest->line));
-    if (read && records && tally.rejected >= records && !config.resume.records)
-        return FAIL(error, "%s: every record was rejected", input.path);
-    return read;
+    double share = options_real(options, "max-rejected");
+    bool mostly_bad = records >= JUDGED_RECORDS_MIN
+                          ? (double)tally.rejected > share * (double)records
+                          : records && tally.rejected >= records && !config.resume.records;
+    if (!read || !mostly_bad || share == 1) return read;
+    /* So that a second try fails too, and a mended command reads them again. */
+    put_bookmark(bus->engine.tables, &input, config.resume);
+    if (commit(ingest, embedded_commit, error))
+        error_set(
+            error,
+            "%s: %s record was rejected; mend the file or the options, or give --max-rejected 1",
+            input.path, tally.rejected >= records ? "every" : "nearly every");
+    return false;
 }
 
 static bool serve_until_stopped(struct ingest *ingest, struct error *error) {

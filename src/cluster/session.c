@@ -19,7 +19,6 @@ const struct option_spec session_options[] = {
 enum {
     IDLE_WAIT_MS = 100,
     REPORT_MS = 2000,
-    JUDGED_RECORDS_MIN = 1000,
     BATCH_BYTES_MIN = 512 << 10,
     SLOW_COMMIT_MS = 3000,
     RATE_MEMORY_MS = 10000,
@@ -209,7 +208,7 @@ static void assess_health(struct session *session) {
                                   session->gathered_bytes >= session->batch_bytes;
 }
 
-/* Input that is nearly all bad is the wrong topic or format. It is left unread, not rejected. */
+/* Input that is nearly all bad is the wrong topic or format. This batch is left unread. */
 static bool judge_rejections(struct session *session) {
     VEC_EACH (claim, &session->claims) {
         if (claim->records_judged < JUDGED_RECORDS_MIN) continue;

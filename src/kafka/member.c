@@ -17,6 +17,7 @@ struct member {
     struct deployment *deployment;
     struct kafka *kafka;
     rd_kafka_t *consumer;
+    char *id; /* in the group, as of the first assignment */
     rd_kafka_queue_t *consumed, *purge_answers;
     rd_kafka_event_t *last;
     const rd_kafka_topic_t *last_handle;
@@ -105,7 +106,8 @@ static void add_partitions_of_slot(struct member *member, uint32_t slot) {
 static enum outcome on_rebalance(struct member *member, rd_kafka_event_t *event,
                                  struct delivery *delivery) {
     member->rebalancing = true;
-    if (rd_kafka_assignment_lost(member->consumer))
+    if (!member->id) member->id = rd_kafka_memberid(member->consumer);
+    if (rd_kafka_assignment_lost(member->consumer) || !member->id || !*member->id)
         return check(member, RD_KAFKA_RESP_ERR__ASSIGNMENT_LOST,
                      "the group has given our partitions to other instances");
     const rd_kafka_topic_partition_list_t *slots = rd_kafka_event_topic_partition_list(event);
@@ -276,7 +278,8 @@ static void purge_routed(struct member *member, const struct place *committed, s
 static enum outcome commit(struct client *client, const struct place *offsets, size_t count) {
     struct member *member = member_of(client);
     rd_kafka_topic_partition_list_t *list = kafka_partition_list(member->kafka, offsets, count);
-    bool ok = producer_commit(&member->producer, member->consumer, list, &client->error);
+    bool ok =
+        producer_commit(&member->producer, member->consumer, member->id, list, &client->error);
     rd_kafka_topic_partition_list_destroy(list);
     if (ok && clock_wall_ms() >= member->housekeeping_due_ms) {
         member->housekeeping_due_ms = clock_wall_ms() + HOUSEKEEPING_MS;
@@ -370,6 +373,7 @@ static int has_left(rd_kafka_t *consumer) {
 }
 
 static void close_consumer(struct member *member, bool leave) {
+    rd_kafka_mem_free(member->consumer, member->id);
     if (member->rebalancing) go_along_with(member, member->last);
     rd_kafka_event_destroy(member->last);
     /* A member with an instance id does not leave by closing, only by unsubscribing. */

@@ -118,7 +118,9 @@ bool producer_send(struct producer *producer, const struct outgoing *record, int
         if (!none_refused(producer, error)) return false;
         rd_kafka_poll(producer->handle, 10);
     }
-    return true;
+    /* With no commit to come, a slow stream would learn of a lost record only at its end. */
+    if (producer->copies) rd_kafka_poll(producer->handle, 0);
+    return none_refused(producer, error);
 }
 
 bool producer_flush(struct producer *producer, struct error *error) {
@@ -131,7 +133,7 @@ bool producer_begin(struct producer *producer, struct error *error) {
                      error);
 }
 
-bool producer_commit(struct producer *producer, rd_kafka_t *consumer,
+bool producer_commit(struct producer *producer, rd_kafka_t *consumer, const char *member_id,
                      const rd_kafka_topic_partition_list_t *offsets, struct error *error) {
     int timeout_ms = producer->kafka->timeout_ms;
     /* librdkafka would skip the group's check of an empty list. */
@@ -143,7 +145,14 @@ bool producer_commit(struct producer *producer, rd_kafka_t *consumer,
                           "Kafka did not take a commit's records in time", error);
     if (!none_refused(producer, error)) return false;
     rd_kafka_consumer_group_metadata_t *membership = rd_kafka_consumer_group_metadata(consumer);
-    if (!membership) return kafka_fail(producer->kafka, RD_KAFKA_RESP_ERR__STATE, NULL, error);
+    /* librdkafka can lose its place in the group and join again without saying that it lost its
+     * partitions. The group would accept the new member's commit of the old member's work. */
+    if (!membership ||
+        strcmp(rd_kafka_consumer_group_metadata_member_id(membership), member_id) != 0) {
+        if (membership) rd_kafka_consumer_group_metadata_destroy(membership);
+        return kafka_fail(producer->kafka, RD_KAFKA_RESP_ERR__ASSIGNMENT_LOST,
+                          "the group has dropped this instance", error);
+    }
     rd_kafka_error_t *failure =
         rd_kafka_send_offsets_to_transaction(producer->handle, offsets, membership, timeout_ms);
     rd_kafka_consumer_group_metadata_destroy(membership);

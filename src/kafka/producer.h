@@ -30,7 +30,8 @@ MUST_USE bool producer_send(struct producer *producer, const struct outgoing *re
 MUST_USE bool producer_flush(struct producer *producer, struct error *error);
 
 MUST_USE bool producer_begin(struct producer *producer, struct error *error);
-/* Commits with the consumer's offsets, if the group still counts it as a member. After a failure
+/* Commits with the consumer's offsets, if the group still has it as that member. After a failure
  * the outcome is unknown, and the producer must be closed. */
 MUST_USE bool producer_commit(struct producer *producer, rd_kafka_t *consumer,
-                              const rd_kafka_topic_partition_list_t *offsets, struct error *error);
+                              const char *member_id, const rd_kafka_topic_partition_list_t *offsets,
+                              struct error *error);

@@ -8,6 +8,9 @@
 /* More than this many records in one burst, or still unread after it, are a backfill. */
 enum { BACKFILL_RECORDS = 10000 };
 
+/* --max-rejected judges no fewer records than this together. */
+enum { JUDGED_RECORDS_MIN = 1000 };
+
 struct running_operator {
     const struct operator_type *type;
     void *self;

@@ -33,9 +33,9 @@ bool state_folder_open(struct state_folder *folder, const char *path, enum folde
                                     path_within(path, "rejected.jsonl"), .lock = -1};
     if (!*path) return FAIL(error, "the name is empty");
     if (use == FOLDER_CREATE && !make_folders(folder->store_path, error)) return false;
-    folder->lock = open(folder->store_path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    if (folder->lock < 0 && errno == ENOENT)
+    if (access(folder->store_path, F_OK) != 0 && errno == ENOENT)
         return FAIL(error, "it holds no state; `kith run --state` creates one");
+    folder->lock = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     if (folder->lock < 0) return FAIL(error, "%s", strerror(errno));
     /* Where the file system has no such lock, RocksDB's own still guards the store. */
     if (use != FOLDER_READ && flock(folder->lock, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)

@@ -1,17 +1,23 @@
 #include "store/store.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <rocksdb/c.h>
+#include <sys/file.h>
 #include <sys/statvfs.h>
+#include <time.h>
+#include <unistd.h>
 
 #include "base/buffer.h"
 
-enum { LOG_LEVEL_HEADER = 5, FREE_BYTES_TO_OPEN = 1 << 20 };
+enum { LOG_LEVEL_HEADER = 5, BOTTOM_LEVEL_ONCE = 3, FREE_BYTES_TO_OPEN = 1 << 20 };
 
 struct store {
     rocksdb_t *db;
     enum store_mode mode;
     bool write_failed;
+    int folder; /* to lock, or -1 */
+    time_t tidied_s;
     const rocksdb_snapshot_t *moment; /* if frozen; the database is then borrowed */
     rocksdb_env_t *memory_env;
     rocksdb_readoptions_t *reading;
@@ -41,11 +47,9 @@ static rocksdb_options_t *make_options(size_t memory_bytes) {
 
     rocksdb_options_t *options = rocksdb_options_create();
     rocksdb_options_set_block_based_table_factory(options, tables);
-    rocksdb_options_set_create_if_missing(options, true);
     rocksdb_options_set_write_buffer_size(options, memory_bytes / 4);
     rocksdb_options_set_level_compaction_dynamic_level_bytes(options, true);
     rocksdb_options_set_compression(options, rocksdb_lz4_compression);
-    rocksdb_options_set_bottommost_compression(options, rocksdb_zstd_compression);
     /* Debian's RocksDB aborts when it logs to a full disk, so it logs only while it opens. */
     rocksdb_options_set_info_log_level(options, LOG_LEVEL_HEADER);
     rocksdb_options_set_keep_log_file_num(options, 1);
@@ -55,15 +59,34 @@ static rocksdb_options_t *make_options(size_t memory_bytes) {
     return options;
 }
 
-/* A writer may delete a file that the reader was about to open, so the reader tries again. */
-static rocksdb_t *open_for_reading(rocksdb_options_t *options, const char *folder,
-                                   struct error *error) {
-    for (int attempt = 0; attempt < 5; attempt++) {
-        char *complaint = NULL;
-        rocksdb_t *db = rocksdb_open_for_read_only(options, folder, false, &complaint);
-        if (succeeded(complaint, error)) return db;
-    }
-    return NULL;
+/* A reader opens the tables first and the logs second. If the writer turned a log into a table and
+ * deleted it in between, the reader would miss those rows and never know. So readers share a lock
+ * on the folder while they open, and a writer deletes files only while it holds that lock alone. */
+static bool lock_folder(struct store *store, int how) {
+    /* Without a folder, or where the file system has no locks, there is nothing to wait for. */
+    return flock(store->folder, how) == 0 || errno != EWOULDBLOCK;
+}
+
+static void allow_deletions(struct store *store, bool allowed) {
+    char *complaint = NULL; /* neither call can fail */
+    if (allowed)
+        rocksdb_enable_file_deletions(store->db, true, &complaint);
+    else
+        rocksdb_disable_file_deletions(store->db, &complaint);
+    rocksdb_free(complaint);
+}
+
+static void delete_obsolete_files(struct store *store) {
+    time_t now_s = time(NULL);
+    if (now_s == store->tidied_s || !lock_folder(store, LOCK_EX | LOCK_NB)) return;
+    store->tidied_s = now_s;
+    allow_deletions(store, true);
+    allow_deletions(store, false);
+    lock_folder(store, LOCK_UN);
+}
+
+static bool is_on_disk_and_ours(enum store_mode mode) {
+    return mode == STORE_WRITE || mode == STORE_DURABLE;
 }
 
 static bool has_room(const char *folder, struct error *error) {
@@ -74,7 +97,7 @@ static bool has_room(const char *folder, struct error *error) {
 
 struct store *store_open(const char *folder, enum store_mode mode, size_t memory_bytes,
                          struct error *error) {
-    if ((mode == STORE_WRITE || mode == STORE_DURABLE) && !has_room(folder, error)) return NULL;
+    if (is_on_disk_and_ours(mode) && !has_room(folder, error)) return NULL;
     struct store *store = NEW(struct store);
     store->mode = mode;
     store->reading = rocksdb_readoptions_create();
@@ -88,14 +111,14 @@ struct store *store_open(const char *folder, enum store_mode mode, size_t memory
         rocksdb_options_set_env(options, store->memory_env);
         folder = "/state";
     }
-    if (mode == STORE_READ) {
-        rocksdb_options_set_create_if_missing(options, false);
-        store->db = open_for_reading(options, folder, error);
-    } else {
-        char *complaint = NULL;
-        store->db = rocksdb_open(options, folder, &complaint);
-        succeeded(complaint, error);
-    }
+    rocksdb_options_set_create_if_missing(options, mode != STORE_READ);
+    store->folder = mode == STORE_TEMPORARY ? -1 : open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    lock_folder(store, mode == STORE_READ ? LOCK_SH : LOCK_EX);
+    char *complaint = NULL;
+    store->db = mode == STORE_READ ? rocksdb_open_for_read_only(options, folder, false, &complaint)
+                                   : rocksdb_open(options, folder, &complaint);
+    if (succeeded(complaint, error) && is_on_disk_and_ours(mode)) allow_deletions(store, false);
+    lock_folder(store, LOCK_UN);
     rocksdb_options_destroy(options);
     if (store->db) return store;
     store_close(store);
@@ -106,6 +129,7 @@ struct store *store_freeze(struct store *live) {
     struct store *frozen = NEW(struct store);
     *frozen = (struct store){.db = live->db,
                              .mode = STORE_READ,
+                             .folder = -1,
                              .moment = rocksdb_create_snapshot(live->db),
                              .reading = rocksdb_readoptions_create(),
                              .writing = rocksdb_writeoptions_create()};
@@ -128,9 +152,14 @@ void store_close(struct store *store) {
     if (store->moment) {
         rocksdb_release_snapshot(store->db, store->moment);
     } else if (store->db) {
-        if (store->mode == STORE_WRITE || store->mode == STORE_DURABLE) flush(store);
+        if (is_on_disk_and_ours(store->mode)) {
+            flush(store);
+            /* With a reader in the way, the next opening deletes them. */
+            if (lock_folder(store, LOCK_EX | LOCK_NB)) allow_deletions(store, true);
+        }
         rocksdb_close(store->db);
     }
+    if (store->folder >= 0) close(store->folder);
     if (store->memory_env) rocksdb_env_destroy(store->memory_env);
     rocksdb_readoptions_destroy(store->reading);
     rocksdb_writeoptions_destroy(store->writing);
@@ -226,6 +255,7 @@ bool store_write(struct store *store, struct store_batch *batch, struct error *e
     rocksdb_write(store->db, store->writing, batch->writes, &complaint);
     rocksdb_writebatch_clear(batch->writes);
     store->write_failed |= complaint != NULL;
+    if (!complaint && is_on_disk_and_ours(store->mode)) delete_obsolete_files(store);
     return succeeded(complaint, error);
 }
 
@@ -237,6 +267,14 @@ bool store_destroy(const char *folder, struct error *error) {
     return succeeded(complaint, error);
 }
 
+/* zstd saves about 5% over LZ4. During a backfill it took a third of the processor. */
 void store_compact(struct store *store) {
-    rocksdb_compact_range(store->db, NULL, 0, NULL, 0);
+    char *complaint = NULL;
+    rocksdb_set_options(store->db, 1, (const char *[]){"compression"}, (const char *[]){"kZSTD"},
+                        &complaint);
+    rocksdb_free(complaint);
+    rocksdb_compactoptions_t *everything = rocksdb_compactoptions_create();
+    rocksdb_compactoptions_set_bottommost_level_compaction(everything, BOTTOM_LEVEL_ONCE);
+    rocksdb_compact_range_opt(store->db, everything, NULL, 0, NULL, 0);
+    rocksdb_compactoptions_destroy(everything);
 }

@@ -120,6 +120,28 @@ def test_rejected_records_are_kept_and_counted(state, tmp_path):
     assert "every record was rejected" in kith("run", "--state", state, unusable, expect=1).stderr
 
 
+def test_a_file_that_is_nearly_all_rejected_fails_each_time(state, tmp_path):
+    events = [{"url": "https://a.org/"}, *({"url": f"nowhere {n}"} for n in range(2000))]
+    path = write_events(tmp_path / "crawl.jsonl", events)
+    for _ in range(2):
+        assert "nearly every record" in kith("run", "--state", state, path, expect=1).stderr
+    kith("run", "--state", state, path, "--max-rejected", 1)
+
+
+def test_memory_bounds_the_process(state, tmp_path):
+    def peak_mib(memory):
+        command = [KITH, "run", "-q", "--state", state / memory, "--memory", memory, path]
+        _, status, usage = os.wait4(subprocess.Popen(command).pid, 0)
+        assert status == 0
+        return usage.ru_maxrss / 1024
+
+    path = tmp_path / "crawl.jsonl"
+    with path.open("w") as file:
+        subprocess.run([KITH, "generate", "web", "--links", "3e6"], stdout=file, check=True)
+    assert peak_mib("256M") < 256 < peak_mib("2G")
+    assert total(state / "256M") == total(state / "2G")
+
+
 def test_a_missing_file_or_a_dry_run_stores_nothing(state, tmp_path):
     path = write_events(tmp_path / "ratings.jsonl", workload.ratings(50))
     assert "No such file" in kith("run", "--state", state, path, tmp_path / "typo", expect=1).stderr
