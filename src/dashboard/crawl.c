@@ -44,7 +44,7 @@ static void take_directory(struct crawl *crawl, struct bytes name, const Kith__L
     uint32_t number =
         roster_put(&crawl->directories, name, directory ? wire : (struct bytes){0}, &urls, 1);
     if (number < crawl->next_directory.count) return;
-    uint32_t host = names_add(&crawl->hosts.names, ascii_take_until(&name, '/'));
+    uint32_t host = roster_number(&crawl->hosts, ascii_take_until(&name, '/'));
     while (crawl->first_of_host.count <= host) VEC_PUSH(&crawl->first_of_host, 0);
     VEC_PUSH(&crawl->next_directory, crawl->first_of_host.items[host]);
     crawl->first_of_host.items[host] = number + 1;
@@ -92,7 +92,7 @@ void crawl_take_closeness(struct crawl *crawl, struct bytes seed, struct bytes h
         *place = (struct seed_ranking){.seed = memory_text(seed)};
     }
     struct seed_ranking *ranking = crawl->seeds.items + at;
-    uint32_t number = names_add(&crawl->hosts.names, host);
+    uint32_t number = roster_number(&crawl->hosts, host);
     if (!isnan(gen)) ranking->count++;
     if (!isnan(measure_get(&ranking->gens, number))) ranking->count--;
     measure_set(&ranking->gens, number, gen);

@@ -12,10 +12,19 @@ double measure_get(const measure *values, uint32_t number) {
     return number < values->count ? values->items[number] : MEASURE_ABSENT;
 }
 
+uint32_t roster_number(struct roster *roster, struct bytes name) {
+    uint32_t number = names_add(&roster->names, name);
+    if (number < roster->records.count) return number;
+    char initials[8] = {0};
+    memcpy(initials, name.data, name.size < sizeof initials ? name.size : sizeof initials);
+    VEC_PUSH(&roster->initials, load_be64(initials));
+    VEC_PUSH(&roster->records, (struct bytes){0});
+    return number;
+}
+
 uint32_t roster_put(struct roster *roster, struct bytes name, struct bytes record,
                     const double *values, size_t count) {
-    uint32_t number = names_add(&roster->names, name);
-    while (roster->records.count <= number) VEC_PUSH(&roster->records, (struct bytes){0});
+    uint32_t number = roster_number(roster, name);
     struct bytes *kept = &roster->records.items[number];
     free((char *)kept->data);
     *kept = bytes_at(record.data ? memory_text(record) : NULL, record.size);
@@ -27,7 +36,9 @@ uint32_t roster_put(struct roster *roster, struct bytes name, struct bytes recor
 
 void roster_erase(struct roster *roster, struct bytes name) {
     if (names_find(&roster->names, name) == NAME_NONE) return;
-    names_forget(&roster->names, roster_put(roster, name, (struct bytes){0}, NULL, 0));
+    uint32_t number = roster_put(roster, name, (struct bytes){0}, NULL, 0);
+    roster->initials.items[number] = 0;
+    names_forget(&roster->names, number);
 }
 
 void *roster_get(const struct roster *roster, uint32_t number,
@@ -40,11 +51,13 @@ void roster_free(struct roster *roster) {
     names_free(&roster->names);
     VEC_EACH (record, &roster->records) free((char *)record->data);
     VEC_FREE(&roster->records);
+    VEC_FREE(&roster->initials);
     for (size_t i = 0; i < ROSTER_MEASURES_MAX; i++) VEC_FREE(&roster->measures[i]);
 }
 
 struct candidate {
     double key; /* lowest first */
+    uint64_t initials;
     uint32_t number;
 };
 
@@ -57,13 +70,15 @@ static int compare(const void *left, const void *right, void *argument) {
     const struct candidate *a = left, *b = right;
     const struct order *order = argument;
     if (a->key != b->key) return a->key < b->key ? -1 : 1;
+    if (a->initials != b->initials)
+        return a->initials < b->initials ? -order->name_sign : order->name_sign;
     return order->name_sign *
            strcmp(names_text(order->names, a->number), names_text(order->names, b->number));
 }
 
 static bool holds(const char *name, const char *part) {
-    for (char first = ascii_lower(*part); *name; name++) {
-        if (ascii_lower(*name) != first) continue;
+    char firsts[3] = {*part, (char)(ascii_is_letter(*part) ? *part ^ 0x20 : 0)};
+    for (; (name = strpbrk(name, firsts)); name++) {
         size_t same = 1;
         while (part[same] && ascii_lower(name[same]) == ascii_lower(part[same])) same++;
         if (!part[same]) return true;
@@ -94,7 +109,7 @@ static void offer(struct selection *selection, struct candidate row) {
     if (selection->count == 2 * selection->wanted) cut(selection);
 }
 
-enum { BLOCK_ROWS = 512 };
+enum { BLOCK_ROWS = 512, PREFETCH_ROWS = 16 };
 
 /* The next of a full cycle through the numbers up to `mask`, which is a power of two less one. */
 static size_t next_block(size_t block, size_t mask) {
@@ -116,12 +131,14 @@ struct page_rows roster_page(const struct roster *roster, const measure *values,
         for (size_t at = block * BLOCK_ROWS; at < (block + 1) * BLOCK_ROWS && at < values->count;
              at++) {
             double value = values->items[at];
+            if (*query.search && at + PREFETCH_ROWS < values->count)
+                __builtin_prefetch(roster->names.texts.items[at + PREFETCH_ROWS]);
             if (isnan(value)) continue;
             if (*query.search && !holds(names_text(&roster->names, (uint32_t)at), query.search))
                 continue;
             matches++;
             double key = query.by_name ? 0 : isinf(value) ? INFINITY : sign * value;
-            offer(&selection, (struct candidate){key, (uint32_t)at});
+            offer(&selection, (struct candidate){key, roster->initials.items[at], (uint32_t)at});
         }
     }
     cut(&selection);

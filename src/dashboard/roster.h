@@ -25,9 +25,13 @@ enum { ROSTER_MEASURES_MAX = 8 };
 struct roster {
     struct names names;
     VEC(struct bytes) records;
+    /* The first bytes of each name, which settle most ties without a visit to it. */
+    VEC(uint64_t) initials;
     measure measures[ROSTER_MEASURES_MAX];
 };
 
+/* Adds the name if it is new. */
+uint32_t roster_number(struct roster *roster, struct bytes name);
 /* Copies the record and `count` values, and returns the name's number. A tombstone takes the
  * record and the values away, and leaves the name its number. */
 uint32_t roster_put(struct roster *roster, struct bytes name, struct bytes record,

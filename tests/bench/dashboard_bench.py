@@ -8,7 +8,6 @@ import time
 from pathlib import Path
 
 from measuring import Meter, count, figure, print_table, say, scratch_folder
-
 from serving import serve
 
 LINKS_PER_PAGE = 20
@@ -55,7 +54,9 @@ def measure(hosts):
             client.rest(timeout=1800)
             assert client.get("/dashboard/hosts")["paging"]["matches"] == hosts
             assert client.get("/dashboard/closeness")["paging"]["matches"] == hosts - 1
-            say(f"Peak memory of the whole process: {Meter(client.instance.process).cost()[2]:.0f} MiB")
+            say(
+                f"Peak memory of the whole process: {Meter(client.instance.process).cost()[2]:.0f} MiB"
+            )
             return [median_ms(client, *request) for request in REQUESTS.values()]
 
 

@@ -28,7 +28,10 @@ def ratings(users, items):
 
 
 def test_it_starts_empty_updates_pauses_and_reconnects(browser, tmp_path):
-    with serve(tmp_path / "state", "--scale", "1:5") as client, open_tab(browser, client.url) as tab:
+    with (
+        serve(tmp_path / "state", "--scale", "1:5") as client,
+        open_tab(browser, client.url) as tab,
+    ):
         for view, text in [
             ("closeness", "No ranking yet"),
             ("alerts", "No crawler traps"),

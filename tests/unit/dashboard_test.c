@@ -58,7 +58,8 @@ TEST(a_page_is_a_slice_of_the_sorted_matches) {
         for (size_t step = 0; step < 2 * count; step++) {
             size_t at = step < count ? step : random_below(&random, count);
             struct plain_row *row = &rows[at];
-            snprintf(row->name, sizeof row->name, "Host%u.example", (unsigned)at);
+            snprintf(row->name, sizeof row->name, at % 3 ? "Host%u.example" : "same.start.%u",
+                     (unsigned)at);
             uint64_t draw = random_below(&random, 20);
             row->value = draw < 2 ? NAN : draw == 2 ? INFINITY : (double)(draw * (step % 7));
             if (draw == 0)

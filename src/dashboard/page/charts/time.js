@@ -78,10 +78,7 @@ export function lines(
       const line = frame.pathThrough(values.map((value, i) => [xs[i], y.at(value)]));
       // Each unbroken stretch of the line is closed along the floor.
       const area = line.replace(/M(\S+)[^M]*/g, `$&V${box.bottom}H$1Z`);
-      return [
-        filled && h("path.area", { d: area, style }),
-        h("path.line", { d: line,  style }),
-      ];
+      return [filled && h("path.area", { d: area, style }), h("path.line", { d: line, style })];
     });
     const tips = xs.map((x, i) =>
       frame.strip(box, x - step / 2, step, () => ({

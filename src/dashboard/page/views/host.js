@@ -91,7 +91,8 @@ function treeCards({ root, below, problem }, path) {
   const children = root ? below.filter((one) => parentOf(one.path) === path) : [];
   const missing = `Deeper levels come from the API, but ${problem}.`;
   const rows = children.slice(0, ROWS_SHOWN);
-const shown = rows.length && rows.length < root.subdirectories ? `The largest ${rows.length} of ` : "";
+  const shown =
+    rows.length && rows.length < root.subdirectories ? `The largest ${rows.length} of ` : "";
   return [
     card(
       {
@@ -108,7 +109,8 @@ const shown = rows.length && rows.length < root.subdirectories ? `The largest ${
         note: root && `${shown}${whole(root.subdirectories)}, with all that is below them`,
         span: 5,
       },
-      rows.length ? h("div.scrolling", null, table(rows, COLUMNS))
+      rows.length
+        ? h("div.scrolling", null, table(rows, COLUMNS))
         : nothing(root?.subdirectories ? missing : "None"),
     ),
   ];
