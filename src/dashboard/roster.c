@@ -72,8 +72,8 @@ static int compare(const void *left, const void *right, void *argument) {
     if (a->key != b->key) return a->key < b->key ? -1 : 1;
     if (a->initials != b->initials)
         return a->initials < b->initials ? -order->name_sign : order->name_sign;
-    return order->name_sign *
-           strcmp(names_text(order->names, a->number), names_text(order->names, b->number));
+    int by_name = strcmp(names_text(order->names, a->number), names_text(order->names, b->number));
+    return order->name_sign * by_name;
 }
 
 static bool holds(const char *name, const char *part) {

@@ -54,9 +54,8 @@ def measure(hosts):
             client.rest(timeout=1800)
             assert client.get("/dashboard/hosts")["paging"]["matches"] == hosts
             assert client.get("/dashboard/closeness")["paging"]["matches"] == hosts - 1
-            say(
-                f"Peak memory of the whole process: {Meter(client.instance.process).cost()[2]:.0f} MiB"
-            )
+            peak_mib = Meter(client.instance.process).cost().peak_mib
+            say(f"Peak memory of the whole process: {peak_mib:.0f} MiB")
             return [median_ms(client, *request) for request in REQUESTS.values()]
 
 

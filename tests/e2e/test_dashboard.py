@@ -261,11 +261,13 @@ WORST_CONTRAST = """() => {
   for (const element of document.querySelectorAll("#app *:not([aria-disabled=true])")) {
     if (![...element.childNodes].some((node) => node.data?.trim())) continue;
     const behind = [];
-    for (let e = element; e; e = e.parentElement) behind.unshift(getComputedStyle(e).backgroundColor);
+    for (let e = element; e; e = e.parentElement)
+      behind.unshift(getComputedStyle(e).backgroundColor);
     const cell = element.closest(".cell")?.firstChild;
     if (cell) behind.push(getComputedStyle(cell).fill);
     const style = getComputedStyle(element);
-    const ratio = luminance([element.ownerSVGElement ? style.fill : style.color]) / luminance(behind);
+    const ink = element.ownerSVGElement ? style.fill : style.color;
+    const ratio = luminance([ink]) / luminance(behind);
     const contrast = Math.max(ratio, 1 / ratio);
     if (contrast < worst[0]) worst = [contrast, element.textContent];
   }

@@ -41,6 +41,7 @@ static void check_page(const struct roster *roster, const struct plain_row *rows
     assert_int_equal(paging.matches, matches);
     assert_int_equal(paging.offset, first);
     assert_int_equal(page.count, matches - first < 10 ? matches - first : 10);
+    REQUIRE(roster->names.texts.items || !page.count, "rows from an empty roster");
     for (size_t i = 0; i < page.count; i++)
         assert_string_equal(names_text(&roster->names, page.numbers[i]), kept[first + i].name);
     arena_free(&arena);
