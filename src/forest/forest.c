@@ -239,7 +239,9 @@ size_t forest_cache_bytes(const struct forest *forest) {
     size_t bytes = 0;
     for (enum shelf_name name = 0; name < SHELVES; name++)
         bytes += forest->shelves[name].memory_bytes;
-    return bytes;
+    /* Letters that wait are copied several times on their way to the store and back, and a cache
+     * that cannot hold the backfill gains little from its size, so it makes room for them. */
+    return forest->cache_full && forest_backlog(forest) ? 2 * bytes : bytes;
 }
 
 /* The least recently used go first, and of those, pages before directories and hosts. */
