@@ -5,11 +5,17 @@
 #include "system/clock.h"
 #include "system/log.h"
 
-static bool check_prefix(const char *prefix, struct error *error) {
+static bool check_name(const char *name, struct error *error) {
     size_t legal =
-        strspn(prefix, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._-");
-    return (legal > 0 && legal <= 200 && !prefix[legal]) ||
-           FAIL(error, "it takes up to 200 letters, digits, dots, hyphens and underscores");
+        strspn(name, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._-");
+    return (legal > 0 && legal <= 200 && !name[legal]) ||
+           FAIL(error, "a name takes up to 200 letters, digits, dots, hyphens and underscores");
+}
+
+static bool check_renaming(const char *renaming, struct error *error) {
+    const char *equals = strchr(renaming, '=');
+    return equals ? check_name(equals + 1, error)
+                  : FAIL(error, "it takes INPUT=NAME, such as crawl=pages");
 }
 
 /* No message repeats the value, which may be a secret. */
@@ -33,7 +39,9 @@ static bool check_property(const char *property, struct error *error) {
 const struct option_spec kafka_options[] = {
     {"brokers", OPTION_TEXT, "LIST", .help = "Kafka brokers, as HOST:PORT with commas between"},
     {"prefix", OPTION_TEXT, "NAME", "kith", "What the names of the topics and the group start with",
-     .check = check_prefix},
+     .check = check_name},
+    {"topic", OPTION_LIST, "INPUT=NAME", .help = "Use an existing topic in place of PREFIX.INPUT",
+     .stored = true, .check = check_renaming},
     {"kafka-property", OPTION_LIST, "NAME=VALUE", .help = "Any librdkafka property", .letter = 'X',
      .check = check_property},
     {"broker-timeout", OPTION_REAL, "SECONDS", "20", "How long to wait for a broker's answer",
@@ -182,6 +190,14 @@ double kafka_number(const struct kafka *kafka, const char *property) {
 struct topic_name kafka_name(const struct kafka *kafka, const char *name) {
     struct topic_name full;
     snprintf(full.text, sizeof full.text, "%s.%s", options_text(kafka->options, "prefix"), name);
+    size_t length = strlen(name);
+    for (const char *line = kafka->renamings; line && *line; line += *line == '\n') {
+        size_t line_length = strcspn(line, "\n");
+        if (strncmp(line, name, length) == 0 && line[length] == '=')
+            snprintf(full.text, sizeof full.text, "%.*s", (int)(line_length - length - 1),
+                     line + length + 1);
+        line += line_length;
+    }
     return full;
 }
 

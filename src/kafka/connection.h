@@ -6,7 +6,7 @@
 #include "base/options.h"
 #include "cluster/client.h"
 
-/* --brokers, --prefix, --kafka-property and --broker-timeout. */
+/* --brokers, --prefix, --topic, --kafka-property and --broker-timeout. */
 extern const struct option_spec kafka_options[];
 
 /* A routed page with all its links may be twice the size of its event. */
@@ -18,6 +18,8 @@ struct kafka {
     rd_kafka_t *reader;
     char *cluster_id;
     int timeout_ms;
+    /* Lines INPUT=NAME, from --topic or the stored settings. The deployment owns them. */
+    const char *renamings;
     /* Whether to log librdkafka's warnings. Its threads read this. */
     atomic_bool service;
     /* What the last failed call asks of a service, and the last complaint about a connection. */
@@ -49,7 +51,7 @@ struct topic_name {
     char text[256];
 };
 
-/* PREFIX.name */
+/* PREFIX.name, unless --topic gives another. */
 struct topic_name kafka_name(const struct kafka *kafka, const char *name);
 
 /* Records why a call failed, and whether trying again could help. Returns false. */

@@ -61,10 +61,37 @@ static bool offer_settings(struct deployment *deployment, Kith__Settings setting
     return ok && read_settings(deployment, error);
 }
 
+static bool take_given_renamings(struct deployment *deployment, struct error *error) {
+    const struct option *option = options_find(deployment->kafka->options, bytes_of("topic"));
+    VEC_EACH (renaming, &option->given) {
+        const char *name =
+            arena_text(&deployment->arena, bytes_at(*renaming, strcspn(*renaming, "=")));
+        const struct topic *topic = topology_find(deployment->topology, name);
+        if (!topic || topic->kind != TOPIC_INPUT)
+            return REFUSE(deployment, error, "--topic: %s is not crawl, ratings, requests or seeds",
+                          name);
+    }
+    deployment->kafka->renamings = settings_value_of(option, &deployment->arena);
+    return true;
+}
+
+/* Returns whether that changed a name. */
+static bool take_stored_renamings(struct deployment *deployment) {
+    struct kafka *kafka = deployment->kafka;
+    const Kith__Setting *stored =
+        deployment->settings ? settings_find(deployment->settings, "topic") : NULL;
+    if (!stored || *kafka->renamings || !*stored->value) return false;
+    kafka->renamings = stored->value;
+    VEC_EACH (remote, &deployment->topics.all)
+        remote->name = kafka_name(kafka, remote->topic->name);
+    return true;
+}
+
 bool deployment_open(struct deployment *deployment, struct kafka *kafka,
                      const struct topology *topology, struct error *error) {
     *deployment = (struct deployment){
         kafka, topology, .settings_read = {&settings_topic, 0, RD_KAFKA_OFFSET_BEGINNING}};
+    if (!take_given_renamings(deployment, error)) return false;
     VEC_EACH (topic, &topology->topics) admin_add_topic(kafka, &deployment->topics, *topic);
     admin_add_topic(kafka, &deployment->topics, &slots_topic);
     admin_add_topic(kafka, &deployment->topics, &settings_topic);
@@ -72,11 +99,16 @@ bool deployment_open(struct deployment *deployment, struct kafka *kafka,
 }
 
 bool deployment_refresh(struct deployment *deployment, struct error *error) {
-    return admin_describe(deployment->kafka, &deployment->topics, error) &&
-           read_settings(deployment, error);
+    do {
+        if (!admin_describe(deployment->kafka, &deployment->topics, error) ||
+            !read_settings(deployment, error))
+            return false;
+    } while (take_stored_renamings(deployment));
+    return true;
 }
 
 void deployment_close(struct deployment *deployment) {
+    if (deployment->kafka) deployment->kafka->renamings = NULL;
     VEC_FREE(&deployment->topics.all);
     arena_free(&deployment->arena);
 }
@@ -215,6 +247,7 @@ static bool agree(struct deployment *deployment, struct options *options, struct
             settings_agree(deployment->settings, options, &deployment->arena, error);
         if (!wanted) return REFUSE(deployment, error, "%s", error->text);
         if (deployment->settings) {
+            take_stored_renamings(deployment);
             if (!admin_describe(deployment->kafka, &deployment->topics, error) ||
                 !deployment_check(deployment, options, error) ||
                 !admin_create(deployment->kafka, &deployment->topics, partitions_of, deployment,

@@ -2,8 +2,7 @@
 
 #include <sys/random.h>
 
-/* A list is stored as its values, one a line. */
-static char *value_of(const struct option *option, struct arena *arena) {
+char *settings_value_of(const struct option *option, struct arena *arena) {
     if (option->given.count == 0) {
         const char *fallback = option->spec->fallback;
         if (option->spec->kind == OPTION_FLAG) fallback = "false";
@@ -64,7 +63,7 @@ static Kith__Settings *create(const struct options *options, struct arena *arena
     int drawn = getentropy(&settings->hash_seed, sizeof settings->hash_seed);
     INVARIANT(drawn == 0);
     VEC_EACH (option, &options->all) {
-        const char *value = option->spec->stored ? value_of(option, arena) : NULL;
+        const char *value = option->spec->stored ? settings_value_of(option, arena) : NULL;
         if (value) settings = settings_with(settings, option->spec->name, value, false, arena);
     }
     return settings;
@@ -75,10 +74,11 @@ static bool agree_on(Kith__Settings **settings, struct options *options,
     const struct option_spec *spec = option->spec;
     const Kith__Setting *setting = settings_find(*settings, spec->name);
     /* A state that is older than an option was made with that option's default. */
-    const char *stored = setting ? setting->value : value_of(&(struct option){.spec = spec}, arena);
+    const char *stored =
+        setting ? setting->value : settings_value_of(&(struct option){.spec = spec}, arena);
     if (option->given.count == 0) return !stored || take_value(options, spec, stored, arena, error);
 
-    const char *given = value_of(option, arena);
+    const char *given = settings_value_of(option, arena);
     if (!stored || (setting && setting->guessed))
         *settings = settings_with(*settings, spec->name, given, false, arena);
     else if (strcmp(given, stored) != 0)

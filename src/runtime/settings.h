@@ -16,6 +16,9 @@ enum { FORMAT_VERSION = 1 };
 Kith__Settings *settings_agree(Kith__Settings *stored, struct options *options, struct arena *arena,
                                struct error *error);
 
+/* The option's value as it is stored, which for a list is one value a line. NULL if it has none. */
+char *settings_value_of(const struct option *option, struct arena *arena);
+
 /* NULL if the option has no stored value. */
 Kith__Setting *settings_find(const Kith__Settings *settings, const char *name);
 /* The default if there are no settings yet. */

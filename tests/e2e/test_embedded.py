@@ -3,7 +3,6 @@
 import json
 import os
 import pty
-import signal
 import subprocess
 
 import pytest
@@ -41,6 +40,7 @@ def test_the_same_file_twice_changes_nothing(state, tmp_path):
     assert total(state)["links"]["down"] == 1
 
 
+@pytest.mark.threads
 def test_a_file_that_grew_adds_its_new_part_and_a_changed_one_is_read_anew(state, tmp_path):
     events = workload.crawl(300)
     path = write_events(tmp_path / "crawl.jsonl", events[:200])
@@ -55,24 +55,20 @@ def test_a_file_that_grew_adds_its_new_part_and_a_changed_one_is_read_anew(state
 
 
 def test_a_killed_run_resumes(state, tmp_path):
-    events = workload.crawl(60000)
-    path = write_events(tmp_path / "crawl.jsonl", events)
-    process = subprocess.Popen([KITH, "run", "--state", state, "--memory", "128M", path])
-    # It is only allowed to run between our looks, so that it cannot finish unseen.
-    while True:
-        process.send_signal(signal.SIGSTOP)
-        if committed_pages(state):
-            break
-        process.send_signal(signal.SIGCONT)
-        with pytest.raises(subprocess.TimeoutExpired):
-            process.wait(0.01)
-    process.kill()
-    process.wait()
+    events = workload.crawl(20000)
+    bad = [{"url": "nowhere" * 100}] * 500
+    path = write_events(tmp_path / "crawl.jsonl", bad + events)
+    # After its first commit it has more to print than the pipe takes, and so cannot finish.
+    command = [KITH, "run", "--state", state, "--print", "rejected", path]
+    with subprocess.Popen(command, stdout=subprocess.PIPE) as run:
+        run.stdout.readline()
+        run.kill()
     resumed = kith("run", "--state", state, path)
     assert "passed over" in resumed.stderr and "nothing new" not in resumed.stderr
     assert total(state) == expected_counters(events)
 
 
+@pytest.mark.threads
 def test_a_live_pipe_commits_as_it_goes_and_on_sigterm(state):
     command = [KITH, "run", "--state", state, "--scale", "1:5", "--print", "recommendations", "-"]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as run:
@@ -131,9 +127,8 @@ def test_a_file_that_is_nearly_all_rejected_fails_each_time(state, tmp_path):
 def test_memory_bounds_the_process(state, tmp_path):
     def peak_mib(memory):
         command = [KITH, "run", "-q", "--state", state / memory, "--memory", memory, path]
-        _, status, usage = os.wait4(subprocess.Popen(command).pid, 0)
-        assert status == 0
-        return usage.ru_maxrss / 1024
+        timed = subprocess.run(["time", "-f", "%M", *command], capture_output=True, check=True)
+        return int(timed.stderr) / 1024
 
     path = tmp_path / "crawl.jsonl"
     with path.open("w") as file:
@@ -196,11 +191,9 @@ def test_backup_and_restore(state, tmp_path):
     assert total(tmp_path / "restored") == expected_counters(events)
 
 
-def test_compacting_gives_back_the_space_of_deleted_pages(state, tmp_path):
-    urls = [f"https://a.org/{hash((n,))}" for n in range(20)]
-    pages = [{"url": url, "links": [f"/{hash((n, url))}" for n in range(500)]} for url in urls]
-    kith("run", "--state", state, write_events(tmp_path / "pages.jsonl", pages))
-    gone = [{"url": url, "deleted": True} for url in urls]
+def test_compacting_gives_back_the_space_of_erased_users(state, tmp_path):
+    kith("run", "--state", state, write_events(tmp_path / "ratings.jsonl", workload.ratings(5000)))
+    gone = [{"user": f"u{number}", "deleted": True} for number in range(60)]
     kith("run", "--state", state, write_events(tmp_path / "gone.jsonl", gone))
     before = sum(path.stat().st_size for path in state.rglob("*.sst"))
     kith("compact", "--state", state)

@@ -4,6 +4,8 @@ import json
 import threading
 import time
 
+from confluent_kafka.admin import NewTopic
+
 import warc_links
 import workload
 from broker import eventually
@@ -146,6 +148,22 @@ def test_untimed_events_keep_the_order_of_their_file(deployment, tmp_path):
     deployment.settle()
     assert deployment.latest("locality")["total"]["links"]["intra_directory"] == 1
     assert deployment.tail("crawl")[0]["links"] == events[0]["links"]
+
+
+def test_an_existing_topic_can_be_the_input(deployment):
+    theirs = deployment.topic("elsewhere")
+    deployment.admin.create_topics([NewTopic(theirs, 13)])[theirs].result()
+    deployment.produce("elsewhere", [{"url": f"https://a.org/{n}"} for n in range(50)])
+    deployment.start("--topic", f"crawl={theirs}")
+    deployment.settle()
+    deployment.kith("send", "-", stdin='{"url": "https://b.org/"}')
+    deployment.settle()
+    assert (
+        deployment.latest("locality")["total"]["pages"]
+        == len(deployment.consume("elsewhere"))
+        == 51
+    )
+    assert deployment.topic("crawl") not in deployment.admin.list_topics().topics
 
 
 def test_outputs_can_be_json(deployment):

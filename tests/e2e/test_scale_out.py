@@ -2,6 +2,7 @@
 
 import shutil
 
+import pytest
 from confluent_kafka import TopicPartition
 from confluent_kafka.admin import NewPartitions
 
@@ -20,6 +21,7 @@ def total(deployment):
     return counters(deployment.latest("locality")["total"])
 
 
+@pytest.mark.threads
 def test_instances_share_the_work_and_hand_it_over(deployment):
     events, ratings = workload.crawl(3000), workload.ratings(1500)
     first = deployment.start("--scale", "1:5", state="first")
