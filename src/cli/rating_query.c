@@ -1,5 +1,6 @@
 #include "cli/rating_query.h"
 
+#include <ctype.h>
 #include <inttypes.h>
 #include <stdio.h>
 
@@ -95,16 +96,22 @@ static void flush_batch(void *argument) {
 }
 
 static struct bytes without_spaces(struct bytes text) {
-    while (text.size && text.data[0] == ' ') text = bytes_after(text, 1);
-    while (text.size && text.data[text.size - 1] == ' ') text.size--;
+    while (text.size && isblank((unsigned char)text.data[0])) text = bytes_after(text, 1);
+    while (text.size && isblank((unsigned char)text.data[text.size - 1])) text.size--;
     return text;
 }
 
-/* Spaces around an id count only if there is an id that has them. */
+static struct bytes bare(struct bytes id) {
+    id = without_spaces(id);
+    bool quoted = id.size > 2 && id.data[0] == '"' && id.data[id.size - 1] == '"';
+    return quoted ? bytes_at(id.data + 1, id.size - 2) : id;
+}
+
+/* Spaces and quotes around an id count only if there is an id that has them. */
 static char *take_id(struct batch *batch, enum axis axis, struct bytes id, uint32_t *number) {
     const struct matrix *matrix = &batch->query->view->model.matrix;
     *number = matrix_find(matrix, axis, id);
-    if (*number == NAME_NONE) *number = matrix_find(matrix, axis, id = without_spaces(id));
+    if (*number == NAME_NONE) *number = matrix_find(matrix, axis, id = bare(id));
     batch->unknown[axis] += matrix_profile(matrix, axis, *number)->count == 0;
     return arena_text(&batch->arena, id);
 }

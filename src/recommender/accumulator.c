@@ -1,6 +1,8 @@
 #include "recommender/accumulator.h"
 
-enum { BLOCK = 256 };
+#include "recommender/terms.h"
+
+enum { BLOCK = 128 };
 
 void accumulator_start(struct accumulator *totals, uint32_t size) {
     if (size >= totals->capacity) {
@@ -33,26 +35,21 @@ static void collect_touched(struct accumulator *totals, const float *factors, st
 static void collect_all(struct accumulator *totals, const float *factors, struct best *best) {
     for (uint32_t first = 0; first < totals->size; first += BLOCK) {
         size_t count = totals->size - first < BLOCK ? totals->size - first : BLOCK, passed = 0;
-        const int32_t *sums = totals->sums + first;
         float scores[BLOCK], floor = best->floor;
-        int hopeful = 0;
-        for (size_t k = 0; k < count; k++) {
-            scores[k] = (float)sums[k] * (factors ? factors[first + k] : 1);
-            hopeful += scores[k] >= floor;
-        }
-        if (!hopeful) continue;
-        uint32_t places[BLOCK];
+        if (!terms_to_scores(totals->sums + first, factors ? factors + first : NULL, count, floor,
+                             scores))
+            continue;
+        uint8_t places[BLOCK] = {0};
         for (uint32_t k = 0; k < count; k++) {
-            places[passed] = k;
+            places[passed] = (uint8_t)k;
             passed += scores[k] >= floor;
         }
         for (size_t k = 0; k < passed; k++) best_offer(best, first + places[k], scores[places[k]]);
     }
-    memset(totals->sums, 0, totals->size * sizeof *totals->sums);
 }
 
 void accumulator_collect(struct accumulator *totals, const float *factors, struct best *best) {
-    if (totals->visits < totals->size / 4)
+    if (totals->visits < totals->size / 12)
         collect_touched(totals, factors, best);
     else
         collect_all(totals, factors, best);

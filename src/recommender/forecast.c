@@ -37,6 +37,7 @@ static struct circle_evidence ask_circle(const struct taste *taste, uint32_t ite
             found.count += closeness[raters.others[k]] > 0;
         }
         for (const uint16_t *place = places; place < places + found.count; place++) {
+            /* NOLINTNEXTLINE(clang-analyzer-core.uninitialized.ArraySubscript): set above */
             uint32_t rater = raters.others[*place];
             found.sum += (double)closeness[rater] * (raters.values[*place] - biases[rater]);
             found.weight += closeness[rater];
@@ -97,7 +98,7 @@ static struct forecast gather_terms(const struct taste *taste, uint32_t item) {
     struct forecast forecast = {.baseline = taste->mean + taste->bias + item_bias,
                                 .basis = plain_basis(taste->rated.count > 0, raters > 0)};
     float *terms = forecast.terms;
-    terms[TERM_CONSTANT] = taste->rated.count && raters;
+    terms[TERM_CONSTANT] = taste->rated.count && raters ? 1.0F : 0.0F;
     terms[TERM_USER_BIAS] = taste->bias / taste->spread;
     terms[TERM_ITEM_BIAS] = item_bias / taste->spread;
     if (!raters || !taste->rated.count) return forecast;

@@ -42,3 +42,14 @@ VECTORISED void terms_of_vote(struct cells cells, float weight, float like_at,
         terms[k] = (int32_t)(steps * (VOTE_FOR_CHOICE + VOTE_FOR_RATING * cells.values[k] + like));
     }
 }
+
+VECTORISED int terms_to_scores(int32_t *restrict sums, const float *restrict factors, size_t count,
+                               float floor, float *restrict scores) {
+    int hopeful = 0;
+    for (size_t k = 0; k < count; k++) {
+        scores[k] = (float)sums[k] * (factors ? factors[k] : 1);
+        sums[k] = 0;
+        hopeful += scores[k] >= floor;
+    }
+    return hopeful;
+}

@@ -16,3 +16,7 @@ void terms_of_product(struct cells cells, const float *item_biases, float level,
                       int32_t *terms);
 /* The votes of a member who has this share of the circle. */
 void terms_of_vote(struct cells cells, float weight, float like_at, int32_t *terms);
+
+/* Turns sums into scores, by their factors unless those are NULL, and clears the sums. Returns how
+ * many scores are at least `floor`. */
+int terms_to_scores(int32_t *sums, const float *factors, size_t count, float floor, float *scores);

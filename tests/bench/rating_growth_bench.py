@@ -16,10 +16,12 @@ def main():
         with measuring.scratch_folder() as folder:
             path = measuring.generate_ratings(Path(folder) / "ratings.jsonl", ratings)
             cost = measuring.run_embedded(path, *measuring.RATINGS_SCALE)
-        costs.append(cost.cpu_s / ratings * 1e6)
-        figures = ratings, cost.wall_s, costs[-1], costs[-1] / costs[0]
+        costs.append([seconds / ratings * 1e6 for seconds in (cost.wall_s, cost.cpu_s)])
+        growth = (now / first for now, first in zip(costs[-1], costs[0], strict=True))
+        figures = ratings, *costs[-1], *growth
         rows.append([*map(figure, figures), f"{cost.peak_mib:.0f}"])
-    print_table(["ratings", "wall s", "CPU us a rating", "growth", "peak MiB"], rows)
+    header = ["ratings", "wall us each", "CPU us each", "wall growth", "CPU growth", "peak MiB"]
+    print_table(header, rows)
 
 
 if __name__ == "__main__":

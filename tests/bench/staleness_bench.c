@@ -127,6 +127,7 @@ static void measure_stalls(void) {
 }
 
 int main(void) {
+    setvbuf(stdout, NULL, _IOLBF, 0);
     measure_staleness(100000);
     measure_staleness(1000000);
     measure_stalls();

@@ -8,8 +8,9 @@ import select
 import statistics
 import subprocess
 
-import paper_model
 import pytest
+
+import paper_model
 import workload
 from harness import KITH, kith, kith_json, real_data, write_events
 
@@ -182,7 +183,7 @@ def test_guests_and_neighbours_follow_taste(tmp_path):
 def test_questions_as_people_save_them(community):
     at = "predict", "--state", community.state
     clean = kith(*at, stdin="u1\ti2\nu3\ti4\n").stdout
-    assert kith(*at, stdin="\ufeffu1\ti2\t5\r\n\r\n u3\ti4 ").stdout == clean
+    assert kith(*at, stdin='\ufeffu1\t"i2"\t5\r\n\t\r\n u3\ti4 ').stdout == clean
     failed = kith(*at, stdin="u1\ti2\nu3,i4\n", expect=1)
     assert "line 2" in failed.stderr and failed.stdout == clean.splitlines(keepends=True)[0]
     assert "\x1b" not in kith(*at, "\x1b[2J", "i2").stdout
@@ -278,8 +279,8 @@ def test_two_instances_publish_the_lists_of_one(deployment, tmp_path):
 @pytest.mark.parametrize(
     ("name", "rmse", "ndcg", "progressive_rmse"),
     [
-        ("ml-latest-small/ratings.csv", 0.842, 0.317, 0.848),
-        ("movietweetings/ratings.dat", 1.534, 0.129, 1.586),
+        ("ml-latest-small/ratings.csv", 0.842, 0.317, 0.85),
+        ("movietweetings/ratings.dat", 1.534, 0.129, 1.587),
     ],
 )
 def test_accuracy_on_real_data(name, rmse, ndcg, progressive_rmse):

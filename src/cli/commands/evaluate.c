@@ -18,7 +18,7 @@ static const struct option_spec evaluate_options[] = {
     {"protocol", OPTION_CHOICE, "paper",
      .help = "Leave one rating out at a time, as Morrison and Mahadevan did"},
     {"seed", OPTION_INT, "N", "1", .help = "Chooses the held-out ratings, or the tested users"},
-    {"work-every", OPTION_INT, "N", "1500",
+    {"work-every", OPTION_INT, "N", "2000",
      "With --progressive, events for each slice of deferred work", .low = 1, .high = 1e9},
     {"sample", OPTION_INT, "K", "100", "With --protocol paper, how many users to test", .low = 1,
      .high = 1e9},
