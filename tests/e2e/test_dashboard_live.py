@@ -199,6 +199,9 @@ def test_on_kafka_it_shows_the_cluster_through_outages(browser, broker, deployme
         expect(tab.tile("Lag")).to_have_text("7")
         with frozen(broker):
             expect(tab.banner).to_contain_text("Kafka cannot be read")
+            expect(tab.tile("State")).to_have_text("Unknown")
+            tab.go("accuracy")
+            expect(tab.tile("Ratings held")).to_have_text("5")
         expect(tab.phase).to_have_text("Stopped")
 
         tab.go("links")

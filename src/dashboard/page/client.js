@@ -42,6 +42,7 @@ const remembered = new Map();
  * @returns {Promise<{answer?: any, problem?: string}>}
  */
 export async function drillDown(state, path, params) {
+  if (!state.has_api && state.phase === "CUT_OFF") return { problem: "Kafka cannot be read" };
   if (!state.has_api) return { problem: "no instance was started with --listen" };
   const now = performance.now();
   for (const [key, { until }] of remembered) if (until < now) remembered.delete(key);

@@ -52,7 +52,12 @@ function errorCard(history, kind) {
 export async function accuracy(params, state) {
   /** @type {kith.History} */
   const history = await get("dashboard/history");
-  const now = (/** @type {string} */ name) => measureOf(history, name).now;
+  /** @param {string} name */
+  const now = (name) => {
+    // While Kafka is away, the last figure stays.
+    const measure = measureOf(history, name);
+    return [...measure.values, measure.now].findLast(Number.isFinite) ?? NaN;
+  };
   const scored = now("live_ratings");
   if (!scored && !now("ratings")) return noRatings(state);
   const held = `${whole(now("users"))} users, ${whole(now("items"))} items`;

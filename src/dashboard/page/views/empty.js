@@ -10,7 +10,7 @@ import { command, emptyView } from "../widgets.js";
  * @param {string} file
  */
 function waitingFor({ phase, on_kafka, source }, picture, title, text, file) {
-  if (phase === "STARTING" || phase === "READING")
+  if (phase !== "LIVE")
     return { content: emptyView(picture, "Loading", "This view fills as the records are read.") };
   const example = on_kafka
     ? `kith send --brokers LIST --prefix ${source} ${file}`

@@ -81,6 +81,18 @@ const clusterCards = (instances, { summary, time_ms }) => [
   ),
 ];
 
+/**
+ * @param {kith.BoardState} state
+ * @returns {[string, string, string]}
+ */
+function stateTile({ phase, on_kafka, instances, summary }) {
+  if (phase === "STARTING" || phase === "CUT_OFF")
+    return ["State", "Unknown", "no report has come"];
+  const running = summary?.settled ? "Settled" : "Working";
+  const runBy = on_kafka ? counted(instances, "instance") : "without a broker";
+  return ["State", instances ? running : "Stopped", runBy];
+}
+
 /** @type {import("./all.js").View} */
 export async function health(_, state) {
   /** @type {[kith.History, kith.Recent, kith.InstanceTable]} */
@@ -98,15 +110,10 @@ export async function health(_, state) {
     );
   const rateNow = (/** @type {string} */ counter) =>
     compact(rateOf(history, counter, 5).at(-1) ?? NaN);
-  const runBy = state.on_kafka ? counted(state.instances, "instance") : "without a broker";
   return {
     content: [
       tiles([
-        [
-          "State",
-          state.instances === 0 ? "Stopped" : state.summary?.settled ? "Settled" : "Working",
-          runBy,
-        ],
+        stateTile(state),
         ["Input", rateNow("events"), "records a second"],
         ["Output", rateNow("outputs"), "records a second"],
         ["Lag", whole(lag.now), "offsets still to process"],
