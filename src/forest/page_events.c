@@ -123,7 +123,7 @@ static void follow_unlisted(struct turn *turn, const struct link *old) {
 
 /* `old` is NULL for a new link. */
 static void follow_listed(struct turn *turn, const struct link *old, const struct target *listed) {
-    if (outranks_list(turn->page, old) || (link_is_live(old) && !old->stamp)) return;
+    if (outranks_list(turn->page, old) || (old && old->tag & TAG_LIVE && !old->stamp)) return;
     if (!link_is_live(old)) flip_outlink(turn, listed, 1, turn->page->list.time_ms);
     VEC_PUSH(&turn->forest->changes, (struct link){listed->key, listed->tag, 0});
 }

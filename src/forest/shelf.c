@@ -130,7 +130,7 @@ void shard_weigh(struct shelf *shelf, struct shard *shard) {
     shard->memory_bytes = shard->heap.bytes + shard->nodes.capacity * sizeof *shard->nodes.items +
                           shard->node_by_key.capacity * sizeof *shard->node_by_key.slots;
     /* Shards come and go, which leaves the allocator with gaps. */
-    shard->memory_bytes += shard->memory_bytes / 2;
+    shard->memory_bytes += shard->memory_bytes / 4 * 3;
     shelf->memory_bytes += shard->memory_bytes;
 }
 
