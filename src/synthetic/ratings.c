@@ -126,9 +126,10 @@ bool ratings_generate(const struct options *options, stream_sink *sink, void *ar
     int64_t ratings = options_int(options, "ratings");
     int64_t users =
         options_given(options, "users") ? options_int(options, "users") : (ratings + 99) / 100;
-    int64_t items = options_given(options, "items")
-                        ? options_int(options, "items")
-                        : (int64_t)fmax(6 * sqrt((double)ratings), 2.0 * (double)(ratings / users));
+    int64_t items =
+        options_given(options, "items")
+            ? options_int(options, "items")
+            : (int64_t)fmax(6 * sqrt((double)ratings), 2.0 * (double)ratings / (double)users);
     if (users > ratings) return FAIL(error, "there are more --users than --ratings");
     if (users * items < ratings)
         return FAIL(error, "there are more --ratings than pairs of --users and --items");

@@ -237,7 +237,7 @@ TEST(the_blend_learns_from_all_partitions) {
         for (int i = 1; i < TERMS; i++) terms[i] = (float)random_unit(&random) - 0.5F;
         terms[TERM_MOMENT] += terms[TERM_CIRCLE];
         blend_learn(&blend.sums[k % 2], terms,
-                    (k % 2 ? 3 : 1) * terms[TERM_CIRCLE] - terms[TERM_MOMENT]);
+                    (k % 2 ? 3.0 : 1.0) * terms[TERM_CIRCLE] - terms[TERM_MOMENT]);
     }
     blend_solve(&blend);
     assert_near(blend.timed[TERM_CIRCLE], 2, 0.03);
