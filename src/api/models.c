@@ -5,6 +5,7 @@
 #include "recommender/view.h"
 #include "system/clock.h"
 #include "system/monitor.h"
+#include "system/priority.h"
 
 enum {
     QUEUED_BYTES_MAX = 64 << 20,
@@ -170,6 +171,7 @@ static void swap_in(struct models *models, struct changes *changes, uint64_t num
 
 static void *follow(void *argument) {
     struct models *models = argument;
+    priority_give_way();
     monitor_enter(&models->monitor);
     for (wait_for_work(models); !models->closing; wait_for_work(models)) {
         struct changes changes = models->queued;

@@ -1,5 +1,7 @@
 #include "cli/serving.h"
 
+#include "system/priority.h"
+
 /* Without a broker, the board is told what the API is told. */
 
 static void tell_opened(void *argument, struct tables *tables) {
@@ -46,7 +48,11 @@ bool serving_open(struct serving *serving, const struct invocation *call, struct
         serving->observer = (struct observer){serving,     tell_opened,  tell_record,
                                               tell_report, tell_closing, ask_memory_bytes};
     }
-    return http_start(serving->server, error);
+    /* The server's threads come first. This one goes on to ingest, and to start the workers. */
+    priority_favour_latency();
+    bool started = http_start(serving->server, error);
+    priority_give_way();
+    return started;
 }
 
 void serving_stop(struct serving *serving) {
