@@ -5,7 +5,6 @@ import pytest
 
 from broker import Broker, Deployment, compile_schemas
 
-
 # A broker that lives for minutes spends less time interpreting than it would optimising.
 os.environ["JDK_JAVA_OPTIONS"] = "-XX:TieredStopAtLevel=1"
 

@@ -75,7 +75,9 @@ def check_installation(prefix, folder):
     assert not re.search(r"=> (?!/(usr/)?lib)", run("ldd", binary))
 
     share = prefix / "share"
-    page = run("sh", "-c", f"zcat {share}/man/man1/kith.1.gz | groff -Kutf8 -man -ww -Tutf8 -P-cbou 2>&1")
+    page = run(
+        "sh", "-c", f"zcat {share}/man/man1/kith.1.gz | groff -Kutf8 -man -ww -Tutf8 -P-cbou 2>&1"
+    )
     assert "--commit-ms" in page and "warning:" not in page
     run("protoc", f"-I{share}/kith/proto", f"--python_out={folder}", *share.glob("kith/proto/*"))
 

@@ -21,7 +21,18 @@ PASSWORD = "s3cret ;#" + "x" * 300
 def secure(tmp_path_factory):
     folder = tmp_path_factory.mktemp("secure")
     key, certificate, both = folder / "key.pem", folder / "certificate.pem", folder / "both.pem"
-    command = "openssl req -x509 -newkey rsa:2048 -nodes -days 2 -subj /CN=kith-test".split()
+    command = [
+        "openssl",
+        "req",
+        "-x509",
+        "-newkey",
+        "rsa:2048",
+        "-nodes",
+        "-days",
+        "2",
+        "-subj",
+        "/CN=kith-test",
+    ]
     command += ["-addext", "subjectAltName=IP:127.0.0.1", "-keyout", key, "-out", certificate]
     subprocess.run(command, check=True, capture_output=True)
     both.write_text(key.read_text() + certificate.read_text())
