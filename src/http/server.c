@@ -20,21 +20,32 @@ static bool check_advertise(const char *value, struct error *error) {
            FAIL(error, "expected HOST or HOST:PORT");
 }
 
+/* clang-format off */
+#define ADDRESS_OPTION_SPECS                                                                       \
+    {"listen", OPTION_TEXT, "HOST:PORT", .check = check_listen,                                    \
+     .help = "Serve HTTP here; a port alone is on loopback, and port 0 is any free one"},          \
+    {"token-file", OPTION_TEXT, "FILE",                                                            \
+     .help = "Demand the token in this file, or in KITH_TOKEN; needed off loopback"},              \
+    {"allow-host", OPTION_LIST, "NAME", .help = "Another name by which clients reach the server"}
+
+#define LIMIT_OPTION_SPECS                                                                         \
+    {"http-connections", OPTION_INT, "N", "512", "The most connections to hold open", .low = 1,    \
+     .high = 10000},                                                                               \
+    {"http-timeout", OPTION_INT, "SECONDS", "30",                                                  \
+     "How long a client may take to send its headers or its body, or to read", .low = 1,           \
+     .high = 3600}
+/* clang-format on */
+
 const struct option_spec http_options[] = {
-    {"listen", OPTION_TEXT, "HOST:PORT", .check = check_listen,
-     .help = "Serve HTTP here; a port alone is on loopback, and port 0 is any free one"},
-    {"token-file", OPTION_TEXT, "FILE",
-     .help = "Demand the token in this file, or in KITH_TOKEN; needed off loopback"},
-    {"allow-host", OPTION_LIST, "NAME", .help = "Another name by which clients reach the server"},
+    ADDRESS_OPTION_SPECS,
     {"advertise", OPTION_TEXT, "HOST[:PORT]", .check = check_advertise,
      .help = "Where other instances reach this one, if not at --listen or the machine's name"},
-    {"http-connections", OPTION_INT, "N", "512", "The most connections to hold open", .low = 1,
-     .high = 10000},
-    {"http-timeout", OPTION_INT, "SECONDS", "30",
-     "How long a client may take to send its headers or its body, or to read", .low = 1,
-     .high = 3600},
+    LIMIT_OPTION_SPECS,
     {0},
 };
+
+const struct option_spec http_unadvertised_options[] = {
+    ADDRESS_OPTION_SPECS, LIMIT_OPTION_SPECS, {0}};
 
 struct http_server {
     struct site site;
@@ -71,8 +82,9 @@ static bool bind_and_guard(struct http_server *server, const struct options *opt
                            struct error *error) {
     const char *listen = options_text(options, "listen");
     if (!listener_bind(&server->listener, listen ? listen : "8080", error)) return false;
-    struct authority advertised =
-        advertised_by(&server->listener, options_text(options, "advertise"));
+    const char *advertise =
+        options_find(options, bytes_of("advertise")) ? options_text(options, "advertise") : NULL;
+    struct authority advertised = advertised_by(&server->listener, advertise);
     server->address = authority_format(&advertised);
     return guard_open(&server->site.guard, options, &server->listener, &advertised, error) &&
            listener_listen(&server->listener, error);

@@ -15,6 +15,8 @@ enum {
 
 /* --listen, --token-file, --allow-host, --advertise, --http-connections, --http-timeout */
 extern const struct option_spec http_options[];
+/* The same without --advertise, for a server that no instance calls. */
+extern const struct option_spec http_unadvertised_options[];
 
 struct http_route {
     const char *method; /* GET takes HEAD too. Only POST takes a body. */

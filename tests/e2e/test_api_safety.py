@@ -38,6 +38,11 @@ def test_a_port_alone_is_on_loopback(api):
     assert f"listening on http://127.0.0.1:{api.port}" in api.instance.log
 
 
+def test_only_an_instance_is_advertised():
+    assert "--advertise" in kith("run", "--help").stdout
+    assert "--advertise" not in kith("dashboard", "--help").stdout
+
+
 def test_it_does_not_start_unsafely(api, tmp_path):
     def failure(*arguments, expect=1):
         return kith("run", "--state", tmp_path / "state", *arguments, expect=expect).stderr

@@ -45,6 +45,6 @@ const struct command dashboard_command = {
     .summary = "Serve a live web page of the output topics",
     .details = "It needs no state directory, shows all instances together, and runs until it is\n"
                "stopped. Without a broker, `kith run --listen` serves the same page.",
-    .options = OPTION_TABLES(kafka_options, http_options),
+    .options = OPTION_TABLES(kafka_options, http_unadvertised_options),
     .run = run,
 };
