@@ -183,12 +183,14 @@ static enum time_result count_to_ms(double count, enum time_format format, int64
 enum time_result time_parse(struct bytes text, enum time_format format, int64_t *time_ms,
                             struct error *error) {
     /* Web archives write 20240131120000. As milliseconds, that is centuries ahead. */
-    bool packed =
-        text.size == 14 && (format == TIME_AUTO) && parse_date(text, format, time_ms) == TIME_READ;
-    if (packed) return TIME_READ;
+    bool packed = format == TIME_PACKED_DATES || (format == TIME_AUTO && text.size == 14);
+    if (packed && (text.size == 8 || text.size == 14) &&
+        parse_date(text, format, time_ms) == TIME_READ)
+        return TIME_READ;
     double count;
     bool dashed = text.size > 4 && text.data[4] == '-';
-    enum time_result result = !dashed && number_parse(text, false, &count)
+    bool counted = !dashed && !(format == TIME_PACKED_DATES && text.size == 8);
+    enum time_result result = counted && number_parse(text, false, &count)
                                   ? count_to_ms(count, format, time_ms)
                                   : parse_date(text, format, time_ms);
     if (result == TIME_AMBIGUOUS)

@@ -19,6 +19,7 @@ enum time_format {
     TIME_DAY_FIRST,
     TIME_MONTH_FIRST,
     TIME_SPREADSHEET,
+    TIME_PACKED_DATES, /* 20240131. It has no name, as only a whole column can show it. */
 };
 
 #define TIME_FORMAT_NAMES "auto|seconds|milliseconds|day-first|month-first|spreadsheet"

@@ -7,6 +7,9 @@
 
 enum { HEADER_LINES_MAX = 50, JUDGED_LINES_MAX = 200 };
 
+/* As seconds, a day in 1973. No scale of ratings comes near it. */
+#define TIME_LIKE_MIN 1e8
+
 /* Where two fit equally well, the earlier wins: a comma may be a decimal one. */
 static const char delimiters[] = {'\t', DELIMITER_COLONS, ';', ',', '|', DELIMITER_SPACES};
 
@@ -205,10 +208,25 @@ static bool find_header(struct survey *survey, struct layout *layout) {
     return false;
 }
 
+/* pandas heads its index and unnamed columns with ",0,1,2". */
+static bool numbers_the_columns(const struct row *row) {
+    if (row->count < 3 || row->cells[0].size) return false;
+    for (size_t i = 1; i < row->count; i++) {
+        double number;
+        if (!number_parse(row->cells[i], false, &number) || number != (double)(i - 1)) return false;
+    }
+    return true;
+}
+
+static bool looks_like_time(struct bytes text) {
+    double number;
+    return number_parse(text, true, &number) && number >= TIME_LIKE_MIN;
+}
+
 /* How well a layout without a header fits the sample. */
 struct fit {
     struct layout layout;
-    size_t rows, fitting;
+    size_t rows, fitting, rated_with_times;
     size_t usual_width, width_lead; /* a majority vote */
     uint64_t unknown_header_line;
 };
@@ -226,7 +244,7 @@ static struct fit measure_fit(struct survey *survey, struct layout layout, char 
         bool data =
             fits || (row->count > 2 && has_number(row)) ||
             (row->count > 1 && (is_number(row->cells[0]) || fetch_url_is_http(row->cells[0])));
-        if (!fit.layout.first_line && !data) {
+        if (!fit.layout.first_line && (!data || numbers_the_columns(row))) {
             fit.unknown_header_line = row->line;
             header_width = row->count;
             continue;
@@ -238,6 +256,7 @@ static struct fit measure_fit(struct survey *survey, struct layout layout, char 
         fit.rows++;
         fit.fitting += fits;
         if (!fits) continue;
+        fit.rated_with_times += looks_like_time(cell_of(row, &layout, FIELD_RATING));
         if (!fit.width_lead) fit.usual_width = row->count;
         fit.width_lead += row->count == fit.usual_width ? 1 : SIZE_MAX;
     }
@@ -250,6 +269,8 @@ static struct fit best_fit(struct survey *survey, const char *columns) {
     struct layout layout;
     struct error unused;
     for (size_t kind = 0; kind < (columns ? 1 : COUNT_OF(usual)); kind++) {
+        /* Links with a count fit as ratings too, and better if one of them is a mailto. */
+        if (best.layout.kind == TABLE_LINKS && best.fitting * 2 >= best.rows) break;
         INVARIANT(layout_of_names(columns ? columns : usual[kind], &layout, &unused));
         for (size_t i = 0; i < COUNT_OF(delimiters); i++) {
             if (!delimiter_is_allowed(survey->reading->options, delimiters[i])) continue;
@@ -308,6 +329,11 @@ static enum layout_verdict find_unheaded(struct survey *survey, struct layout *l
                   fit.usual_width);
         return LAYOUT_AMBIGUOUS;
     }
+    if (ratings && fit.rated_with_times == fit.fitting) {
+        error_set(error, "its third column looks like times, not ratings; name the columns in "
+                         "order, as in --columns user,item,time,rating");
+        return LAYOUT_AMBIGUOUS;
+    }
     layout->usual_width = fit.usual_width;
     if (fit.usual_width > layout->width) layout->width = fit.usual_width;
     return LAYOUT_FOUND;
@@ -317,24 +343,38 @@ static bool looks_rounded(struct bytes id) {
     return is_number(id) && (ascii_ends_with(id, ".0") || memchr(id.data, '+', id.size));
 }
 
+/* Site auditors also write "HTML Canonical", "HTTP Redirect" and the like. */
+static bool is_link_type(struct bytes type) {
+    return type_is_hyperlink(type) || ascii_is_among(type, "image img css js javascript") ||
+           ascii_starts_with(type, "html ") || ascii_starts_with(type, "http ");
+}
+
+static bool is_packed_date(struct bytes time, double count) {
+    int64_t ms;
+    struct error unused;
+    return time.size == 8 && count > 19000000 && count < 21000000 &&
+           time_parse(time, TIME_PACKED_DATES, &ms, &unused) == TIME_READ;
+}
+
 /* Learns from the data what the header leaves open. Returns how many times look like a
  * spreadsheet's count of days, less those that do not. */
 static long study_values(struct survey *survey, struct layout *layout) {
     bool typed = false;
-    long day_counts = 0;
+    long day_counts = 0, packed_dates = 0;
     layout->time_format = survey->reading->map.time_format;
     for (survey_restart(survey, layout->delimiter); survey_next(survey, UINT64_MAX);) {
         const struct row *row = &survey->row;
         if (row->line < layout->first_line) continue;
         struct bytes type = cell_of(row, layout, FIELD_TYPE),
                      time = cell_of(row, layout, FIELD_TIME);
-        typed |= type_is_hyperlink(type) || ascii_is_among(type, "image img css js javascript");
+        typed |= is_link_type(type);
         layout->ids_look_rounded |= looks_rounded(cell_of(row, layout, FIELD_USER)) ||
                                     looks_rounded(cell_of(row, layout, FIELD_ITEM));
         if (layout->time_format != TIME_AUTO || !time.size) continue;
         double count;
         if (number_parse(time, true, &count)) {
             day_counts += count >= 30000 && count < 60000 ? 1 : -JUDGED_LINES_MAX;
+            packed_dates += is_packed_date(time, count) ? 1 : -JUDGED_LINES_MAX;
             continue;
         }
         int64_t ms;
@@ -343,6 +383,8 @@ static long study_values(struct survey *survey, struct layout *layout) {
         bool by_month = time_parse(time, TIME_MONTH_FIRST, &ms, &unused) == TIME_READ;
         if (by_day != by_month) layout->time_format = by_day ? TIME_DAY_FIRST : TIME_MONTH_FIRST;
     }
+    if (layout->time_format == TIME_AUTO && packed_dates > 0)
+        layout->time_format = TIME_PACKED_DATES;
     /* A column called "type" may as well say "internal", and then it selects nothing. */
     if (!typed) layout->column_of[FIELD_TYPE] = NO_COLUMN;
     return day_counts;

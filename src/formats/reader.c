@@ -50,6 +50,17 @@ static void pass_over(struct reading *reading, const char *reason) {
         error_set(&reading->first_trouble, "%s: %s", reading->member, reason);
 }
 
+/* Its rows would be missing from the result, so it fails the reading once the other files are read.
+ * MovieLens comes with some tables that only look like ratings. */
+static void pass_over_ambiguous(struct reading *reading, const char *reason) {
+    pass_over(reading, reason);
+    if (!reading->member || *reading->ambiguity.text ||
+        ascii_is_among(bytes_of(basename(reading->member)),
+                       "users.dat links.csv genome-scores.csv"))
+        return;
+    error_set(&reading->ambiguity, "%s was not read: %s", reading->member, reason);
+}
+
 static struct bytes whole_lines(struct bytes text) {
     while (text.size && text.data[text.size - 1] != '\n' && text.data[text.size - 1] != '\r')
         text.size--;
@@ -80,6 +91,8 @@ static bool read_by_sample(struct reading *reading, struct stream *stream, struc
         pass_over(reading, "it is not text, or is UTF-16 and needs --encoding");
     else if (sample.size == SAMPLE_BYTES && !whole_lines(sample).size)
         pass_over(reading, "it is no JSON, and its first line is beyond the limit for a table");
+    else if (verdict == LAYOUT_AMBIGUOUS)
+        pass_over_ambiguous(reading, error.text);
     else
         pass_over(reading, error.text);
     return true;

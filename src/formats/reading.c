@@ -150,6 +150,7 @@ bool reading_close(struct reading *reading, struct error *error) {
     arena_free(&reading->arena);
 
     if (reading->origin.failed) return FAIL(error, "%s", reading->origin.error.text);
+    if (*reading->ambiguity.text) return FAIL(error, "%s", reading->ambiguity.text);
     if (reading->events) return true;
     if (*reading->first_trouble.text)
         return FAIL(error, "it holds nothing usable; %s", reading->first_trouble.text);

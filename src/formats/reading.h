@@ -28,6 +28,7 @@ struct reading {
     bool stopped; /* by the sink, or by a refusal */
     uint64_t events, rejections, pages, note_count;
     struct error first_trouble; /* to explain a reading that gives no events */
+    struct error ambiguity;     /* of the first member that needs an option to be read */
     VEC(struct tally) skipped;
 };
 

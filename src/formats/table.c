@@ -35,6 +35,7 @@ static void describe(struct reading *reading, const struct layout *layout) {
     if (layout->time_format == TIME_DAY_FIRST || layout->time_format == TIME_MONTH_FIRST)
         buffer_printf(&columns, "; %s first in dates",
                       layout->time_format == TIME_DAY_FIRST ? "day" : "month");
+    if (layout->time_format == TIME_PACKED_DATES) buffer_printf(&columns, "; dates as YYYYMMDD");
     reading_note(reading, "read as a table of %s: delimiter %.*s; columns %s", kinds[layout->kind],
                  BYTES_ARG(delimiter_name(layout->delimiter)), buffer_text(&columns));
     buffer_free(&columns);

@@ -98,6 +98,13 @@ def test_a_download_with_other_files_in_it(tmp_path):
     assert "save it as CSV" in dry_run(tmp_path / "book.xlsx", workbook, expect=1)
 
 
+def test_an_ambiguous_table_among_others_is_a_failure(tmp_path):
+    files = {"1.csv": b"Kunde,Artikel,Note\na,b,3\n", "2.csv": b"user,item,rating\nc,d,4\n"}
+    report = dry_run(tmp_path / "months.zip", zipped(files), expect=1)
+    assert "1.csv was not read" in report and "--columns" in report
+    assert count(report, "rating") == 1
+
+
 @pytest.mark.parametrize("compressed", [False, True])
 @pytest.mark.parametrize(
     "lines",

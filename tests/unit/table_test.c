@@ -24,6 +24,7 @@ TEST(every_way_of_saving_a_table_gives_the_same_ratings) {
         "Exported on Monday\nu1,007,4.5,1714521600\n2,7,3,1715558400\n",
         "user,item,rating,time\nu1,007,4.5,1714521600\nuser,item,rating,time\n2,7,3,1715558400\n",
         "user,review,item,rating,time\nu1,'a, ''b''\r\n\nc',007,4.5,1714521600\n2,,7,3,1715558400",
+        "user,item,rating,date\nu1,007,4.5,20240501\n2,7,3,20240513\n",
         "007:\nu1,4.5,2024-05-01\n7:\n2,3,2024-05-13\n",
     };
     for (size_t i = 0; i < COUNT_OF(saved); i++) expect_events(saved[i], "", CLEAN);
@@ -37,6 +38,10 @@ TEST(options_settle_what_is_ambiguous) {
          "field=user=who field=item=what"},
         {"007,u1,9,4.5,1714521600\n7,2,9,3,1715558400\n", "5 columns and no header",
          "columns=item,user,-,rating,time"},
+        {"u1,007,1714521600,4.5\n2,7,1715558400,3\n", "looks like times",
+         "columns=user,item,time,rating"},
+        {",0,1,2,3\n0,u1,007,4.5,1714521600\n1,2,7,3,1715558400\n", "the header on line 1",
+         "columns=-,user,item,rating,time"},
         {"u1,007,4.5,45413\n2,7,3,45425\n", "--time-format spreadsheet", "time-format=spreadsheet"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
@@ -47,6 +52,24 @@ TEST(options_settle_what_is_ambiguous) {
     expect_events("u,i,3,01/05/2024\n", "time-format=day-first",
                   "{'user':'u','item':'i','rating':3,'time':1714521600}\n");
     expect_events("a;b;1,i,3\n", "delimiter=comma", "{'user':'a;b;1','item':'i','rating':3}\n");
+}
+
+TEST(a_column_of_seconds_is_not_dates_because_some_could_be) {
+    expect_events("u,i,3,20240501\nu,j,3,20240599\n", "",
+                  "{'user':'u','item':'i','rating':3,'time':20240501}\n"
+                  "{'user':'u','item':'j','rating':3,'time':20240599}\n");
+}
+
+TEST(links_with_a_count_are_not_ratings) {
+    expect_events("http://a/,http://b/,3\nhttp://a/,mailto:x@b,1\n", "",
+                  "{'source':'http://a/','target':'http://b/'}\n"
+                  "{'source':'http://a/','target':'mailto:x@b'}\n");
+}
+
+TEST(an_export_of_canonicals_and_redirects_has_no_links) {
+    expect_refusal("Type,Source,Destination\nHTML Canonical,http://a/1,http://a/\n"
+                   "HTTP Redirect,http://a/2,http://a/\n",
+                   "", "nothing usable");
 }
 
 TEST(it_says_how_it_read_a_table) {
@@ -183,8 +206,11 @@ TEST(real_tables_load_whole) {
 }
 
 RUN_TESTS(CASE(every_way_of_saving_a_table_gives_the_same_ratings),
-          CASE(options_settle_what_is_ambiguous), CASE(it_says_how_it_read_a_table),
-          CASE(a_bad_row_costs_only_itself),
+          CASE(options_settle_what_is_ambiguous),
+          CASE(a_column_of_seconds_is_not_dates_because_some_could_be),
+          CASE(links_with_a_count_are_not_ratings),
+          CASE(an_export_of_canonicals_and_redirects_has_no_links),
+          CASE(it_says_how_it_read_a_table), CASE(a_bad_row_costs_only_itself),
           CASE(a_missing_cell_never_shifts_a_time_into_the_rating),
           CASE(a_row_of_sums_is_no_rating), CASE(rows_above_a_late_header_are_kept),
           CASE(text_needs_its_encoding), CASE(links_and_titles), CASE(nothing_usable_is_an_error),
