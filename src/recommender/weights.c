@@ -39,9 +39,6 @@ static void set_edge(struct weights *weights, uint32_t user, uint32_t other, flo
 void weights_set(struct weights *weights, enum axis axis, uint32_t node, struct cells row) {
     struct cells old = weights_row(weights, axis, node);
     if (axis == USERS) {
-        /* A circle's search ends early once it has found every node. With a spare one it never
-         * has, so the numbers that erased users leave behind make no difference. */
-        graph_grow(&weights->graph, (uint32_t)weights->rows[USERS].count + 1);
         for (uint32_t k = 0; k < old.count; k++)
             if (index_of(row.others, row.count, old.others[k]) == row.count)
                 set_edge(weights, node, old.others[k], 0);

@@ -70,7 +70,6 @@ static void derive_biases(struct plain *plain, enum axis axis) {
 
 void plain_derive(struct plain *plain) {
     derive_mean_and_spread(plain);
-    graph_grow(&plain->graph, (uint32_t)plain->nodes[USERS].count + 1);
     for (int round = 0; round < BIAS_ROUNDS; round++) {
         derive_biases(plain, ITEMS);
         derive_biases(plain, USERS);
