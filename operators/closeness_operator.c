@@ -56,8 +56,9 @@ static struct publisher *publisher_of(struct closeness *self, uint32_t seed) {
 }
 
 static bool load_seed(void *argument, struct bytes key, struct bytes value) {
-    (void)key;
     struct closeness *self = argument;
+    /* An idle view is given no rows, but the seeds must still be counted. */
+    if (self->view->idle) host_graph_apply(&self->view->hosts, &seed_table, key, value);
     Kith__Seed *row = state_unpack(self->task->state, &kith__seed__descriptor, value, &self->arena);
     if (row)
         map_put(&self->rows, state_hash(self->task->state, bytes_of(row->host)))->pointer = row;
@@ -79,11 +80,15 @@ static bool load_published(void *argument, struct bytes key, struct bytes value)
 
 /* Stores which seeds --seed-host names, so that other instances and queries see the same choice. */
 static void configure(struct closeness *self) {
-    const struct state *state = self->task->state;
-    struct url_parser *parser = url_parser_open(state->options);
-    struct map configured = {0};
+    struct state *state = self->task->state;
     size_t count;
     char *const *texts = options_list(state->options, "seed-host", &count);
+    if (count > SEEDS_MAX) {
+        state_fail(state, "--seed-host is given more than the limit of %d times", SEEDS_MAX);
+        return;
+    }
+    struct url_parser *parser = url_parser_open(state->options);
+    struct map configured = {0};
     for (size_t i = 0; i < count; i++) {
         struct bytes host;
         if (!seed_parse(parser, texts[i], &host, &(struct error){0})) continue;
@@ -113,19 +118,33 @@ static void *closeness_open(struct task *task, void *view) {
     return self;
 }
 
+static bool supersedes(const Kith__Seed *change, const Kith__Seed *row) {
+    return row->event == KITH__SEED__EVENT__NO_EVENT || change->time_ms > row->time_ms ||
+           (change->time_ms == row->time_ms && change->position >= row->position);
+}
+
+static void apply_change(struct closeness *self, const Kith__Seed *change,
+                         const struct record *record) {
+    Kith__Seed *row = row_of(self, bytes_of(change->host));
+    if (!supersedes(change, row)) return;
+    if (seed_is_chosen(change) && !seed_is_chosen(row) &&
+        self->view->hosts.chosen_seeds >= SEEDS_MAX) {
+        task_reject(self->task, record, "the seed %.100s is beyond the limit of %d seeds",
+                    change->host, SEEDS_MAX);
+        return;
+    }
+    row->event = change->event;
+    row->time_ms = change->time_ms;
+    row->position = change->position;
+    put_row(self, row);
+}
+
 static void closeness_on_record(void *argument, const struct record *record) {
     struct closeness *self = argument;
     struct arena arena = {0};
     const Kith__Seed *change =
         state_unpack(self->task->state, &kith__seed__descriptor, record->value, &arena);
-    Kith__Seed *row = change ? row_of(self, bytes_of(change->host)) : NULL;
-    if (row && (row->event == KITH__SEED__EVENT__NO_EVENT || change->time_ms > row->time_ms ||
-                (change->time_ms == row->time_ms && change->position >= row->position))) {
-        row->event = change->event;
-        row->time_ms = change->time_ms;
-        row->position = change->position;
-        put_row(self, row);
-    }
+    if (change) apply_change(self, change, record);
     arena_free(&arena);
 }
 

@@ -84,9 +84,12 @@ static void apply_seed(struct host_graph *hosts, uint64_t hash, const Kith__Seed
     uint32_t node = row ? node_of(hosts, hash, row->host) : host_graph_find(hosts, hash);
     if (node == HOST_NONE) return;
     hosts->seeds_version++;
+    const union map_value *old = map_find(&hosts->seed_flags, node);
+    bool chosen = row && seed_is_chosen(row);
+    hosts->chosen_seeds -= old && old->number == SEED_CHOSEN;
+    hosts->chosen_seeds += chosen;
     if (row)
-        map_put(&hosts->seed_flags, node)->number =
-            row->configured || row->event == KITH__SEED__EVENT__ADDED ? SEED_CHOSEN : SEED_REFUSED;
+        map_put(&hosts->seed_flags, node)->number = chosen ? SEED_CHOSEN : SEED_REFUSED;
     else
         map_remove(&hosts->seed_flags, node);
 }

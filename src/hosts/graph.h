@@ -35,6 +35,7 @@ struct host_graph {
 
     struct map node_by_hash, links_by_pair;
     struct map seed_flags; /* by node */
+    size_t chosen_seeds;   /* configured, or added by an event */
     size_t name_bytes;
     /* Counts whatever may change the choice of seeds. */
     uint64_t seeds_version;

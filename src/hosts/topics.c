@@ -25,8 +25,8 @@ static bool check_seed(const char *text, struct error *error) {
 }
 
 const struct option_spec seed_options[] = {
-    {"seed-host", OPTION_LIST, "HOST",
-     .help = "Rank hosts by closeness to this one; may be repeated", .check = check_seed},
+    {"seed-host", OPTION_LIST, "HOST", .help = "Rank hosts by closeness to this one",
+     .check = check_seed},
     {"default-seeds", OPTION_INT, "N", "3", "With no other seeds, take the first N hosts crawled",
      .high = 100},
     {0},

@@ -54,6 +54,23 @@ def test_seeds_come_from_options_and_events(tmp_path):
     assert list(rankings(state)) == ["far.org"]
 
 
+@pytest.mark.parametrize("options", [(), ("--print", "closeness")])
+def test_seeds_beyond_the_limit_are_refused(tmp_path, options):
+    def run(name, events):
+        path = write_events(tmp_path / name, events)
+        return kith("run", "--state", tmp_path / "state", path, *options, expect=None).stderr
+
+    assert "limit of" not in run("full.jsonl", [{"seed": f"h{k}.org"} for k in range(1000)])
+    assert "limit of" not in run("again.jsonl", [{"seed": "h1.org"}])
+    assert "a.org is beyond the limit of 1000 seeds" in run("over.jsonl", [{"seed": "a.org"}])
+    run("less.jsonl", [{"seed": "h0.org", "deleted": True}])
+    run("room.jsonl", [{"seed": "b.org"}])
+    assert set(rankings(tmp_path / "state")) == {"b.org", *(f"h{k}.org" for k in range(1, 1000))}
+
+    options = [f"--seed-host=h{k}.org" for k in range(1001)]
+    assert "more than the limit of 1000" in run("crawl.jsonl", PAGES)
+
+
 def test_two_instances_publish_and_take_over(deployment):
     def check(*seeds, edges=EDGES):
         deployment.settle()
