@@ -114,6 +114,30 @@ def test_a_pair_rated_twice_is_held_out_once(tmp_path):
     assert figures["ratings"] == len(workload.expected_ratings(events))
 
 
+def test_a_test_file_counts_only_the_ratings_that_stand(community, tmp_path):
+    def evaluate(name, events):
+        path = write_events(tmp_path / name, events)
+        return kith("evaluate", community.train_path, "--test", path, "--quick", "--json")
+
+    events = [{"user": u, "item": i, "rating": r, "time": 2} for u, i, r in community.test[:20]]
+    older = [{**event, "rating": 1, "time": 1} for event in events]
+    deletion = {"user": events[0]["user"], "item": events[0]["item"], "deleted": True, "time": 3}
+    clean = evaluate("clean.jsonl", events[1:])
+    figures = json.loads(evaluate("revised.jsonl", [*events, *older, deletion]).stdout)
+    assert figures["ratings"] == 19
+    assert figures["rmse"] == pytest.approx(json.loads(clean.stdout)["rmse"])
+
+    assert "warning" not in clean.stderr
+    learnt = dict(zip(("user", "item", "rating"), community.train[0], strict=True))
+    assert "1 of 21 test pairs are also" in evaluate("leak.jsonl", [*events, learnt]).stderr
+
+
+@pytest.mark.parametrize("protocol", [("--folds", 2), ("--protocol", "paper")])
+def test_one_rating_is_too_few_to_evaluate(tmp_path, protocol):
+    path = write_table(tmp_path / "r.tsv", [("u", "i", 3)])
+    assert "too few" in kith("evaluate", path, *protocol, expect=1).stderr
+
+
 def test_accuracy_is_the_same_on_any_scale(community, tmp_path):
     def shifted(name, rows):
         return write_table(tmp_path / name, [(u, i, 5 * rating - 15) for u, i, rating in rows])

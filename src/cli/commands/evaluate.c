@@ -6,6 +6,7 @@
 #include "events/decoder.h"
 #include "formats/reader.h"
 #include "system/clock.h"
+#include "system/log.h"
 #include "system/pool.h"
 
 static const struct option_spec evaluate_options[] = {
@@ -49,14 +50,32 @@ static struct trial *learn(struct study *study, const struct observation *events
     return NULL;
 }
 
+static void warn_of_overlap(const struct model *model, const struct observation *held_out,
+                            size_t count) {
+    size_t learnt = 0;
+    for (const struct observation *held = held_out; held < held_out + count; held++) {
+        uint32_t user = matrix_find(&model->matrix, USERS, bytes_of(held->user));
+        uint32_t item = matrix_find(&model->matrix, ITEMS, bytes_of(held->item));
+        struct cells rated = matrix_cells(&model->matrix, USERS, user);
+        learnt += index_of(rated.others, rated.count, item) < rated.count;
+    }
+    if (learnt)
+        log_warning("%zu of %zu test pairs are also among the training ratings, which lowers the "
+                    "error; and as lists leave out rated items, it lowers nDCG and recall too",
+                    learnt, count);
+}
+
 static bool learn_and_test(struct study *study, const struct observation *training,
                            size_t training_count, const struct observation *held_out,
                            size_t held_count) {
+    if (training_count == 0)
+        return FAIL(&study->error, "no rating is left to learn from; there are too few");
     double started_s = clock_steady_s();
     struct trial *trial = learn(study, training, training_count);
     if (!trial) return false;
     scores_add_test(&study->scores, trial->model, held_out, held_count, study->workers);
     study->seconds += clock_steady_s() - started_s;
+    if (options_given(study->options, "test")) warn_of_overlap(trial->model, held_out, held_count);
     trial->model->without_gens = true;
     if (compares_gens(study))
         scores_add_test(&study->scores, trial->model, held_out, held_count, study->workers);
@@ -80,16 +99,29 @@ static bool test_part(struct study *study, struct dataset *ratings, double low, 
     return learn_and_test(study, events + held, count - held, events, held);
 }
 
+/* Moves to `standing` the ratings that no later event replaces or deletes. */
+static bool take_standing(struct study *study, struct dataset *from, struct dataset *standing) {
+    struct trial *trial = trial_open(study->options, study->workers, &study->error);
+    bool ok = trial && trial_load(trial, from->events.items, from->events.count, &study->error);
+    if (ok) trial_list_ratings(trial, standing);
+    trial_close(trial);
+    VEC_FREE(&from->events);
+    return ok;
+}
+
+static bool test_on_file(struct study *study) {
+    struct dataset standing = {0};
+    bool ok = take_standing(study, &study->test, &standing) &&
+              learn_and_test(study, study->ratings.events.items, study->ratings.events.count,
+                             standing.events.items, standing.events.count);
+    dataset_free(&standing);
+    return ok;
+}
+
 /* Only the ratings that stand are split, or a pair rated twice could be on both sides. */
 static bool test_random_parts(struct study *study) {
     struct dataset standing = {0};
-    struct trial *trial = trial_open(study->options, study->workers, &study->error);
-    bool ok = trial && trial_load(trial, study->ratings.events.items, study->ratings.events.count,
-                                  &study->error);
-    if (ok) trial_list_ratings(trial, &standing);
-    trial_close(trial);
-    VEC_FREE(&study->ratings.events);
-
+    bool ok = take_standing(study, &study->ratings, &standing);
     int64_t folds =
         options_given(study->options, "folds") ? options_int(study->options, "folds") : 0;
     if (ok && !folds) ok = test_part(study, &standing, 0, options_real(study->options, "holdout"));
@@ -126,13 +158,15 @@ static bool test_as_the_paper(struct study *study) {
     const Kith__PaperEvaluation *result =
         leave_one_out(trial->model, (size_t)options_int(study->options, "sample"),
                       (uint64_t)options_int(study->options, "seed"), study->workers, &arena);
-    if (options_flag(study->options, "json"))
+    bool tested = result->ratings > 0 ||
+                  FAIL(&study->error, "no rating could be left out; there are too few");
+    if (tested && options_flag(study->options, "json"))
         command_print_json(&result->base);
-    else
+    else if (tested)
         report_paper_evaluation(result);
     arena_free(&arena);
     trial_close(trial);
-    return true;
+    return tested;
 }
 
 static bool print_scores(struct study *study, char *protocol) {
@@ -185,10 +219,7 @@ static bool evaluate(struct study *study) {
         return options_set(options, "model", "paper", &study->error) && test_as_the_paper(study);
     if (options_flag(options, "progressive"))
         return test_progressively(study) && print_scores(study, "progressive");
-    if (options_given(options, "test"))
-        return learn_and_test(study, study->ratings.events.items, study->ratings.events.count,
-                              study->test.events.items, study->test.events.count) &&
-               print_scores(study, "test");
+    if (options_given(options, "test")) return test_on_file(study) && print_scores(study, "test");
     return test_random_parts(study) &&
            print_scores(study, options_given(options, "folds") ? "folds" : "holdout");
 }
