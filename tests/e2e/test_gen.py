@@ -181,3 +181,8 @@ def test_bad_input_names_its_fault(text, message):
 @pytest.mark.parametrize("options", [[], ["--all", "--root", "A"], ["--root", "A", "--estimate"]])
 def test_misuse(options):
     assert "--help" in gen(TRIANGLE, *options, expect=2).stderr
+
+
+def test_edges_and_updates_cannot_share_standard_input():
+    done = kith("gen", "-", "--root", "a", "--updates", "-", stdin="a\tb\n", expect=2)
+    assert "cannot both be standard input" in done.stderr

@@ -10,12 +10,11 @@
 #include "system/pool.h"
 
 static const struct option_spec gen_options[] = {
-    {"root", OPTION_LIST, "NAME",
-     .help = "The node that closeness is felt towards; may be repeated"},
+    {"root", OPTION_LIST, "NAME", .help = "The node that closeness is felt towards"},
     {"all", OPTION_FLAG, .help = "Take every node as a root"},
     {"tolerance", OPTION_REAL, "ERROR", "1e-4", "The largest relative error", .low = 1e-15,
      .high = 0.5},
-    {"node", OPTION_LIST, "NAME", .help = "List only this node; may be repeated"},
+    {"node", OPTION_LIST, "NAME", .help = "List only this node"},
     {"closest", OPTION_INT, "K", .help = "List only the K closest nodes, without the root",
      .low = 1, .high = UINT32_MAX, .letter = 'k'},
     {"both", OPTION_FLAG, .help = "Add the closeness that the root feels towards each node"},
@@ -165,6 +164,8 @@ static enum exit_code run(const struct invocation *call) {
     const char *complaint = misuse(call->options),
                *updates = options_text(call->options, "updates");
     if (complaint) return command_misused(call, "%s", complaint);
+    if (updates && strcmp(updates, "-") == 0 && strcmp(call->arguments[0], "-") == 0)
+        return command_misused(call, "EDGES and --updates cannot both be standard input");
     struct job job = {.options = call->options, .network.names.seed = (uint64_t)clock_wall_ms()};
     struct error error;
     bool done = read_file(&job, call->arguments[0], false, &error) &&
