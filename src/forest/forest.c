@@ -7,6 +7,9 @@ enum {
     /* A shard that the cache has no room for is read once its letters are this many times its
      * size. Reading then costs a fixed amount for each letter, however large the forest is. */
     MAIL_TO_SHARD_RATIO = 4,
+    /* At this many times, it is read even by a commit that has done enough. Its letters must all fit
+     * in memory at once, and shards late in the order would otherwise never have their turn. */
+    OVERDUE_MAIL_RATIO = 6,
     /* It is worth a place in the cache if one batch brought letters of its own size, over this. */
     BUSY_SHARD_DIVISOR = 2,
     /* While others finish a backfill, letters trickle in at every commit. A shard that was read for
@@ -114,11 +117,12 @@ static void store_shard(struct forest *forest, struct shelf *shelf, struct shard
 /* Applies all of a shard's letters, reading it first if need be. It stays cached if `keep`. */
 static void serve(struct forest *forest, struct shelf *shelf, struct shard *shard, bool sweep,
                   bool keep) {
-    keep |= shard->loaded;
-    if (!shard->loaded) {
+    bool was_loaded = shard->loaded;
+    keep |= was_loaded;
+    if (!was_loaded) {
         shard_load(shelf, shard);
         shard_collect_mail(&forest->store, shelf, shard);
-        forest->spent_bytes += keep ? shard->memory_bytes / 4 : shard->inbox.size / 2;
+        if (!keep) forest->spent_bytes += shard->inbox.size / 2;
     }
     /* Nothing will commit, and the letters would not fit what was read. */
     if (atomic_load(&shelf->state->failed)) shard->inbox.size = 0;
@@ -127,6 +131,8 @@ static void serve(struct forest *forest, struct shelf *shelf, struct shard *shar
         shard_sweep(forest, shelf, shard);
         shard_deliver(forest, shelf, shard);
     }
+    /* Only now, because its mail may have made it several times larger. */
+    if (keep && !was_loaded) forest->spent_bytes += shard->memory_bytes / 2;
     if (!keep) store_shard(forest, shelf, shard, true);
 }
 
@@ -137,10 +143,13 @@ static void consider(struct forest *forest, struct shelf *shelf, struct shard *s
         serve(forest, shelf, shard, false, true);
         return;
     }
-    if (!shard->sealed && has_allowance(forest)) {
+    size_t full_bytes = forest->store.shard_bytes;
+    if (shard->snapshot_bytes > full_bytes) full_bytes = shard->snapshot_bytes;
+    bool overdue = shard->mail_bytes >= OVERDUE_MAIL_RATIO * full_bytes;
+    if (!shard->sealed && (overdue || has_allowance(forest))) {
         shard_count_mail(shelf, shard);
-        bool keep = forest->eager || !forest->cache_full ||
-                    shard->inbox.size >= shard->snapshot_bytes / BUSY_SHARD_DIVISOR;
+        bool keep = has_allowance(forest) && (forest->eager || !forest->cache_full ||
+                    shard->inbox.size >= shard->snapshot_bytes / BUSY_SHARD_DIVISOR);
         if (keep || shard->mail_bytes >= MAIL_TO_SHARD_RATIO * shard->snapshot_bytes) {
             serve(forest, shelf, shard, false, keep);
             return;

@@ -192,11 +192,13 @@ static void show_row(const struct open_view *open, const struct outgoing *row) {
         open->type->apply(open->view, row->topic, row->partition, row->key, row->value);
 }
 
+enum { CODE_BYTES = 64 << 20 };
+
 /* Of --memory, the store has an eighth, a commit's records have about a quarter, and an eighth is
- * left for the allocator and libraries. Caches get what the views leave of the other half. */
+ * left for the allocator. Caches get what the code and the views leave of the other half. */
 static void trim_caches(struct engine *engine) {
     struct state *state = &engine->tables->state;
-    size_t memory = (size_t)options_int(state->options, "memory"), budget = memory / 2;
+    size_t memory = (size_t)options_int(state->options, "memory"), budget = (memory - CODE_BYTES) / 2;
     const struct observer *observer = engine->observer;
     size_t viewed = observer ? observer->memory_bytes(observer->argument) : 0, cached = 0;
     VEC_EACH (open, &engine->views)

@@ -82,7 +82,8 @@ def check_installation(prefix, folder):
     run("protoc", f"-I{share}/kith/proto", f"--python_out={folder}", *share.glob("kith/proto/*"))
 
     def complete(*words):
-        script = f'source "$0"; COMP_WORDS=("$@"); COMP_CWORD={len(words) - 1}; _kith; echo "${{COMPREPLY[@]}}"'
+        script = 'source "$0"; COMP_WORDS=("$@"); COMP_CWORD=$(($# - 1)); _kith'
+        script += "; echo ${COMPREPLY[*]}"
         return run("bash", "-c", script, share / "bash-completion/completions/kith", *words).split()
 
     assert complete("kith", "sta") == ["status"]

@@ -1,4 +1,4 @@
-"""Three instances on three brokers, under load and under faults. `--faults 200` is the long form."""
+"""Three instances on three brokers, under load and faults. `--faults 200` is the long form."""
 
 import collections
 import json
