@@ -1,7 +1,6 @@
 #include "api/vitals.h"
 
 #include <stdio.h>
-#include <unistd.h>
 
 #include "api/context.h"
 #include "api/models.h"
@@ -9,6 +8,7 @@
 #include "proto/api.pb-c.h"
 #include "system/clock.h"
 #include "system/monitor.h"
+#include "system/resident.h"
 
 /* A sum under a topic and, for an operator's gauge, a name. */
 struct sample {
@@ -170,14 +170,6 @@ static void add_instance(struct buffer *out, const struct vitals *vitals,
                 &vitals->gauges);
 }
 
-static double resident_bytes(void) {
-    char sizes[128] = "";
-    FILE *file = fopen("/proc/self/statm", "re");
-    const char *second = file && fgets(sizes, sizeof sizes, file) ? strchr(sizes, ' ') : NULL;
-    if (file) fclose(file);
-    return second ? strtod(second, NULL) * (double)sysconf(_SC_PAGESIZE) : 0;
-}
-
 void api_metrics(void *argument, struct http_request *request) {
     struct api *api = argument;
     struct buffer *out = &request->reply;
@@ -189,7 +181,8 @@ void api_metrics(void *argument, struct http_request *request) {
     monitor_leave(&api->vitals->monitor);
     http_add_metrics(api->server, out);
     metric_single(out, "process_cpu_seconds_total", "Processor time.", clock_cpu_s());
-    metric_single(out, "process_resident_memory_bytes", "Resident memory.", resident_bytes());
+    metric_single(out, "process_resident_memory_bytes", "Resident memory.",
+                  (double)resident_bytes());
     metric_single(out, "process_start_time_seconds", "When it started.",
                   (double)api->vitals->started_ms / 1000);
     http_reply(request, MHD_HTTP_OK, METRICS_CONTENT_TYPE);

@@ -1,1 +1,1 @@
-kith_library(runtime kith_dataflow kith_store)
+kith_library(runtime kith_dataflow kith_store kith_system)

@@ -1,5 +1,7 @@
 #include "runtime/engine.h"
 
+#include "system/resident.h"
+
 static void *view_of(struct engine *engine, const struct view_type *type) {
     VEC_EACH (open, &engine->views)
         if (open->type == type) return open->view;
@@ -198,7 +200,8 @@ enum { CODE_BYTES = 64 << 20 };
  * left for the allocator. Caches get what the code and the views leave of the other half. */
 static void trim_caches(struct engine *engine) {
     struct state *state = &engine->tables->state;
-    size_t memory = (size_t)options_int(state->options, "memory"), budget = (memory - CODE_BYTES) / 2;
+    size_t memory = (size_t)options_int(state->options, "memory"),
+           budget = (memory - CODE_BYTES) / 2;
     const struct observer *observer = engine->observer;
     size_t viewed = observer ? observer->memory_bytes(observer->argument) : 0, cached = 0;
     VEC_EACH (open, &engine->views)
@@ -216,6 +219,7 @@ static void trim_caches(struct engine *engine) {
         VEC_EACH (op, &(*running)->operators)
             if (op->type->after_commit)
                 op->type->after_commit(op->self, (size_t)(share * (double)cache_bytes_of(op)));
+    resident_trim(memory / 4 * 3);
 }
 
 size_t engine_batch_bytes(const struct options *options) {

@@ -5,7 +5,7 @@
 static const struct option_spec runtime_options[] = {
     {"partitions", OPTION_INT, "N", PARTITIONS_DEFAULT,
      "Shares of the state, and so the most threads in all", .low = 1, .high = 1024, .stored = true},
-    {"memory", OPTION_SIZE, "SIZE", "2G", "What the process may use", .low = 0x1p27,
+    {"memory", OPTION_SIZE, "SIZE", "2G", "What the process may use", .low = 0x1p28,
      .high = 0x1p46},
     {0},
 };

@@ -185,7 +185,7 @@ static struct verdict run(struct world world) {
     topology_add_options(&world.topology, &world.options);
     options_add(&world.options, session_options);
     assert_true(options_set(&world.options, "partitions", "2", &error));
-    assert_true(options_set(&world.options, "memory", "128M", &error));
+    assert_true(options_set(&world.options, "memory", "256M", &error));
     sim_cluster_open(&world.cluster, &world.topology, PARTITIONS);
     world.cluster.fails = strike;
     world.cluster.argument = &world;
