@@ -162,14 +162,15 @@ class Cluster:
         self.instances[number].kill()
         state = self.instances[number].state
         script = state.with_suffix(".sh")
+        # Small enough that RocksDB cannot reserve its log's space ahead.
         script.write_text(f"""#!/bin/sh
-            exec unshare -rm sh -c '
+            exec unshare -rm --pid --fork --kill-child sh -c '
                 mkdir -p {state} && rm -rf {state}.kept && cp -a {state} {state}.kept
-                mount -t tmpfs -o size=500m none {state} && cp -a {state}.kept/. {state}
-                (sleep 2; mount -o remount,size=$(du -sk {state} | cut -f1)k {state} ||
-                    cat /dev/zero >{state}/filler) 2>/dev/null &
+                size=$(($(du -sk {state}.kept | cut -f1) * 2 + 4000))
+                mount -t tmpfs -o size=$size"k" none {state} && cp -a {state}.kept/. {state}
+                (sleep 3; while sleep 0.2; do cat /dev/zero >>{state}/filler; done) 2>&- &
                 {KITH} "$@"; code=$?
-                wait; rm -rf {state}/filler {state}.kept; cp -a {state} {state}.kept; exit $code
+                kill $!; rm -rf {state}/filler {state}.kept; cp -a {state} {state}.kept; exit $code
             ' sh "$@"
         """)
         script.chmod(0o755)
