@@ -27,9 +27,11 @@ OPTIONS += ["-X", "transaction.timeout.ms=8000"]
 class Load:
     """Sends pages, ratings and requests steadily, within a `with` block."""
 
-    def __init__(self, deployment):
+    def __init__(self, deployment, pause_s=0.03):
         self.deployment = deployment
+        self.pause_s = pause_s
         self.sent = collections.defaultdict(list)
+        self.topics = ["crawl", "ratings", "requests"]
         self.failures = []
         self.stopping = threading.Event()
         self.thread = threading.Thread(target=self.run)
@@ -37,8 +39,8 @@ class Load:
     def run(self):
         config = {"enable.idempotence": True, "on_delivery": self.on_delivery}
         producer = Producer({**self.deployment.config, **config})
-        number = 0
-        while not self.stopping.wait(0.03):
+        number = len(self.sent["requests"])
+        while not self.stopping.wait(self.pause_s):
             number += 1
             start = 1_700_000_000 + 10 * number
             batch = {
@@ -46,9 +48,9 @@ class Load:
                 "ratings": workload.ratings(2, number, start),
                 "requests": [{"id": f"r{number}", "user": f"u{number % 60}", "top": 3}],
             }
-            for name, events in batch.items():
-                self.sent[name] += events
-                for event in events:
+            for name in self.topics:
+                self.sent[name] += batch[name]
+                for event in batch[name]:
                     producer.produce(
                         self.deployment.topic(name), json.dumps(event), key=str(number)
                     )
@@ -231,14 +233,14 @@ def verify_once_it_holds_all(deployment, instance):
     kith("verify", "--state", instance.state)
 
 
-def build_with_the_store_written_first(folder):
+def build_with_the_offsets_committed_first(folder):
     """kith with one file changed, by the build's own commands."""
     source = (ROOT / "src/cluster/transaction.c").read_text()
-    send, store = "TRY(send_all(transaction));", "engine_committed("
-    assert source.count(send) == source.count(store) == 1
-    (folder / "transaction.c").write_text(
-        source.replace(send, "").replace(store, f"{send} {store}")
-    )
+    begin = "TRY(client->calls->begin(client));"
+    offsets = "transaction->offsets.items, transaction->offsets.count"
+    assert source.count(begin) == 1
+    early = f"{begin} TRY(client->calls->commit(client, {offsets})); {begin}"
+    (folder / "transaction.c").write_text(source.replace(begin, early))
     listed = subprocess.check_output(
         ["ninja", "-C", ROOT / "build", "-t", "commands", "kith"], text=True
     )
@@ -252,17 +254,23 @@ def build_with_the_store_written_first(folder):
     return folder / "kith"
 
 
-def test_the_checker_fails_when_the_store_is_written_before_the_commit(
-    deployment, schemas, tmp_path
-):
-    broken = build_with_the_store_written_first(tmp_path)
+def test_the_checker_fails_when_offsets_commit_before_their_records(deployment, schemas, tmp_path):
+    broken = build_with_the_offsets_committed_first(tmp_path)
     instance = deployment.start(*OPTIONS, "--commit-ms", 1, binary=broken)
     deployment.settle()
-    with Load(deployment) as load:
-        for _ in range(10):
+    # Forests that have lost some of their records may stop the broken kith altogether.
+    with Load(deployment) as before:
+        eventually(lambda: len(before.sent["crawl"]) > 100)
+    deployment.settle()
+    assert differences(deployment, before, schemas) == []
+
+    load = Load(deployment, pause_s=0.002)
+    load.sent, load.topics = before.sent, ["requests"]
+    with load:
+        for _ in range(12):
             eventually(lambda instance=instance: "took" in instance.log)
-            time.sleep(0.5)
+            time.sleep(0.4)
             instance.kill()
             instance = deployment.start(*OPTIONS, "--commit-ms", 1, binary=broken)
     deployment.settle()
-    assert differences(deployment, load, schemas)
+    assert differences(deployment, load, schemas) == ["the answers to requests"]

@@ -16,10 +16,10 @@ static const struct option_spec status_options[] = {
 };
 
 static void print_table(const Kith__Summary *summary) {
-    printf("%-16s %10s %12s %12s %12s\n", "topic", "partitions", "lag", "backlog", "restoring");
+    printf("%-22s %10s %12s %12s %12s\n", "topic", "partitions", "lag", "backlog", "restoring");
     for (size_t i = 0; i < summary->n_topics; i++) {
         const Kith__TopicSummary *topic = summary->topics[i];
-        printf("%-16s %10u %12" PRIu64 " %12" PRIu64 " %12" PRIu64 "\n", topic->topic,
+        printf("%-22s %10u %12" PRIu64 " %12" PRIu64 " %12" PRIu64 "\n", topic->topic,
                topic->partitions, topic->lag, topic->backlog, topic->restoring);
     }
     puts(summary->settled ? "settled" : "not settled");
