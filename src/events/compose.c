@@ -158,7 +158,22 @@ static void compose_crawl(struct draft *draft, const struct fields *fields) {
         draft->failed = !crawler_record_apply(draft->composer, fields, draft->error);
 }
 
-static inline void compose_rating(struct draft *draft) {
+/* Any other member may be the missing id under another name, and an erasure cannot be undone. */
+static void check_erasure(struct draft *draft, const struct fields *fields, bool of_user) {
+    unsigned expected = 1 << FIELD_DELETED | 1 << FIELD_TIME | 1 << FIELD_TIME_MS |
+                        1 << FIELD_RATING | 1 << FIELD_HIDDEN |
+                        (of_user ? 1 << FIELD_USER : 1 << FIELD_ITEM | 1 << FIELD_TITLE);
+    const char *stranger = fields_stranger(fields, expected, draft->composer->arena);
+    if (!stranger) return;
+    const char *missing = of_user ? "item" : "user";
+    draft->failed = true;
+    error_set(draft->error,
+              "the deletion has no %s and would erase the whole %s, but it also has '%.60s'; if "
+              "that is the %s, give --field %s=%.60s, and otherwise leave it out",
+              missing, of_user ? "user" : "item", stranger, missing, missing, stranger);
+}
+
+static inline void compose_rating(struct draft *draft, const struct fields *fields) {
     Kith__RatingEvent *event = &draft->composer->events[0].rating;
     *event = (Kith__RatingEvent)KITH__RATING_EVENT__INIT;
     event->user = get_text(draft, FIELD_USER);
@@ -172,6 +187,8 @@ static inline void compose_rating(struct draft *draft) {
     for (enum field id = FIELD_USER; event->deleted && id <= FIELD_ITEM; id++)
         if (draft->of[id] && !is_filled(draft->of[id]))
             refuse(draft, id, "an id; to erase all of a user or an item, leave the other out");
+    if (event->deleted && !draft->failed && !*event->user != !*event->item)
+        check_erasure(draft, fields, *event->user);
 }
 
 static void compose_request(struct draft *draft) {
@@ -210,13 +227,39 @@ const ProtobufCMessageDescriptor *compose_guess_type(const struct fields *fields
     return page || of[FIELD_SOURCE] || of[FIELD_TARGET] ? &kith__crawl_event__descriptor : NULL;
 }
 
+/* The fields that say what an event of this type is about, a bit for each. */
+static unsigned main_fields(const ProtobufCMessageDescriptor *type) {
+    enum { SHARED = 1 << FIELD_DELETED | 1 << FIELD_TIME | 1 << FIELD_TIME_MS };
+    if (type == &kith__rating_event__descriptor)
+        return SHARED | 1 << FIELD_USER | 1 << FIELD_ITEM | 1 << FIELD_RATING | 1 << FIELD_HIDDEN;
+    if (type == &kith__crawl_event__descriptor)
+        return SHARED | 1 << FIELD_URL | 1 << FIELD_SOURCE | 1 << FIELD_TARGET;
+    return type == &kith__seed_event__descriptor ? SHARED | 1 << FIELD_SEED : 1 << FIELD_USER;
+}
+
+static bool check_twins(const struct fields *fields, unsigned repeated, struct error *error) {
+    for (enum field field = 0; repeated >> field; field++) {
+        const struct json *value = fields->of[field], *twin = value;
+        while (value && (repeated >> field & 1) && (twin = fields_twin(fields, field, twin)))
+            if (!bytes_equal(twin->text, value->text))
+                return FAIL(error,
+                            "the members '%.*s' and '%.*s' give two values for the %.*s; leave one "
+                            "out, or choose between two spellings with --field",
+                            EXCERPT_ARG(value->key), EXCERPT_ARG(twin->key),
+                            BYTES_ARG(field_name(field)));
+    }
+    return true;
+}
+
 bool compose(struct composer *composer, const struct fields *fields,
              const ProtobufCMessageDescriptor *type, struct error *error) {
     struct draft draft = {.composer = composer, .of = fields->of, .error = error};
     composer->count = 1;
     composer->ambiguous = false;
+    if (fields->repeated && !check_twins(fields, fields->repeated & main_fields(type), error))
+        return false;
     if (type == &kith__rating_event__descriptor)
-        compose_rating(&draft);
+        compose_rating(&draft, fields);
     else if (type == &kith__crawl_event__descriptor)
         compose_crawl(&draft, fields);
     else if (type == &kith__seed_event__descriptor)

@@ -93,10 +93,6 @@ static bool decode_tombstone(struct decoder *decoder, struct bytes key, struct e
         const struct json *object = json_parse(decoder->parser, key, error);
         if (!object) return FAIL_WITHIN(error, "the tombstone's key");
         field_map_pick(&decoder->map, object, &decoder->arena, &fields);
-        bool one_id = !fields.of[FIELD_USER] != !fields.of[FIELD_ITEM];
-        if (decoder->task->input == &ratings_topic && one_id && object->first->next)
-            return FAIL(error,
-                        "the tombstone's key has more than an id; name the other in --field");
     } else {
         enum field field = field_of_key(decoder, key);
         if (field == FIELD_NONE)
@@ -108,7 +104,13 @@ static bool decode_tombstone(struct decoder *decoder, struct bytes key, struct e
     }
     fields.of[FIELD_DELETED] = &yes;
     fields.of[FIELD_TIME] = fields.of[FIELD_TIME_MS] = NULL;
-    return take_fields(decoder, &fields, error);
+    if (!take_fields(decoder, &fields, error)) return false;
+    /* A key of an id and a time names one row, and not all of a user. */
+    bool one_id = !fields.of[FIELD_USER] != !fields.of[FIELD_ITEM];
+    if (decoder->task->input == &ratings_topic && one_id && fields.object &&
+        fields.object->first->next)
+        return FAIL(error, "the tombstone's key has more than an id; name the other in --field");
+    return true;
 }
 
 static bool decode(struct decoder *decoder, const struct record *record, struct error *error) {

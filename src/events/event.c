@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "events/values.h"
 #include "json/writer.h"
 
 /* Where a message keeps its time. */
@@ -124,7 +125,9 @@ void event_add_json(struct buffer *out, const ProtobufCMessage *event) {
     int64_t time_ms;
     if (event_time(event, &time_ms)) {
         add_key(out, "time");
-        if (time_ms % 1000)
+        /* Without a fraction, some seconds of August 1970 would read as dates like 20240131. */
+        if (time_ms % 1000 ||
+            (time_ms / 1000 > PACKED_DATE_MIN && time_ms / 1000 < PACKED_DATE_MAX))
             buffer_printf(out, "%.3f", (double)time_ms / 1000);
         else
             buffer_printf(out, "%" PRId64, time_ms / 1000);

@@ -1,9 +1,12 @@
 #include "events/fields.h"
 
 #include "base/ascii.h"
+#include "base/buffer.h"
 
 /* On a scraped page these tell when its content was written, and not when it was fetched. */
 #define CONTENT_TIMES "datetime date updated_at created_at"
+
+#define REMARKS "reason comment note"
 
 /* Each field's own name, and then the others that stand for it, the most exact first. */
 // NOLINTBEGIN(bugprone-suspicious-missing-comma): long lists go on in the next line
@@ -142,21 +145,75 @@ static bool is_content_time(struct bytes key) {
     return false;
 }
 
+/* Databases and log shippers add members such as _id and @timestamp beside a record's own. */
+static inline bool is_marked(struct bytes key) {
+    return key.size && (key.data[0] == '_' || key.data[0] == '@');
+}
+
 void field_map_pick(const struct field_map *map, const struct json *object, struct arena *arena,
                     struct fields *fields) {
-    *fields = (struct fields){0};
-    uint64_t entries[FIELD_COUNT];
+    *fields = (struct fields){.object = object, .map = map};
+    uint64_t ranks[FIELD_COUNT];
     for (const struct json *member = json_first(object); member; member = member->next) {
         const union map_value *entry = map_find(&map->by_name, name_key(member->key));
         if (!entry) continue;
         size_t field = entry->number % FIELD_COUNT;
-        if (fields->of[field] && entries[field] < entry->number) continue;
+        uint64_t rank = entry->number * 2 + is_marked(member->key);
+        if (fields->of[field] && ranks[field] == rank) fields->repeated |= 1U << field;
+        if (fields->of[field] && ranks[field] <= rank) continue;
         fields->of[field] = member;
-        entries[field] = entry->number;
+        ranks[field] = rank;
     }
     if (fields->of[FIELD_URL] && !fields->of[FIELD_ITEM] && fields->of[FIELD_TIME] &&
         is_content_time(fields->of[FIELD_TIME]->key))
         fields->of[FIELD_TIME] = NULL;
-    for (unsigned field = 0; map->has_paths && field < FIELD_COUNT; field++)
-        if (map->paths[field].size) fields->of[field] = follow(object, map->paths[field], arena);
+    for (unsigned field = 0; map->has_paths && field < FIELD_COUNT; field++) {
+        if (!map->paths[field].size) continue;
+        fields->of[field] = follow(object, map->paths[field], arena);
+        fields->repeated |= 1U << field;
+    }
+}
+
+const struct json *fields_twin(const struct fields *fields, enum field field,
+                               const struct json *after) {
+    struct bytes key = fields->of[field]->key;
+    for (const struct json *member = after->next; member; member = member->next)
+        if (fields->map->paths[field].size ? bytes_equal(member->key, key)
+                                           : name_key(member->key) == name_key(key) &&
+                                                 is_marked(member->key) == is_marked(key))
+            return member;
+    return NULL;
+}
+
+/* `path` leads to the object. It is left leading to the stranger, if there is one. */
+static bool find_stranger(const struct field_map *map, const struct json *object, unsigned expected,
+                          struct buffer *path) {
+    size_t start = path->size;
+    for (const struct json *member = json_first(object); member; member = member->next) {
+        path->size = start;
+        buffer_add(path, member->key);
+        const union map_value *entry =
+            start ? NULL : map_find(&map->by_name, name_key(member->key));
+        bool known = entry && (expected >> entry->number % FIELD_COUNT & 1), leads_on = false;
+        for (unsigned field = 0; field < FIELD_COUNT; field++) {
+            struct bytes mapped = map->paths[field];
+            if (!mapped.size || !path->size || !bytes_start_with(mapped, buffer_bytes(path)))
+                continue;
+            known |= mapped.size == path->size && (expected >> field & 1);
+            leads_on |= mapped.size > path->size && mapped.data[path->size] == '.';
+        }
+        if (known || ascii_is_among(member->key, REMARKS)) continue;
+        if (!leads_on || member->type != JSON_OBJECT) return true;
+        buffer_add_char(path, '.');
+        if (find_stranger(map, member, expected, path)) return true;
+    }
+    return false;
+}
+
+const char *fields_stranger(const struct fields *fields, unsigned expected, struct arena *arena) {
+    struct buffer path = {0};
+    bool found = find_stranger(fields->map, fields->object, expected, &path);
+    const char *name = found ? arena_text(arena, bytes_of(buffer_text(&path))) : NULL;
+    buffer_free(&path);
+    return name;
 }

@@ -42,6 +42,10 @@ enum field {
 /* One record. A field that it lacks is NULL. */
 struct fields {
     const struct json *of[FIELD_COUNT];
+    unsigned repeated; /* a bit for each field that may have a twin */
+    /* What they were picked from, and by. NULL for a table's row. */
+    const struct json *object;
+    const struct field_map *map;
 };
 
 struct field_map {
@@ -66,3 +70,11 @@ void field_map_close(struct field_map *map);
  * count, and where two keys stand for one field, the more exact one wins. */
 void field_map_pick(const struct field_map *map, const struct json *object, struct arena *arena,
                     struct fields *fields);
+
+/* The next member after `after` that has as good a claim to the field as the one picked. */
+const struct json *fields_twin(const struct fields *fields, enum field field,
+                               const struct json *after);
+
+/* The path of a member that is neither a remark nor one of the fields in `expected`, a bit for
+ * each. It lives in the arena. NULL if there is none. */
+const char *fields_stranger(const struct fields *fields, unsigned expected, struct arena *arena);

@@ -91,6 +91,11 @@ static char take_separators(struct bytes *text) {
     return (char)(text->data == start ? 0 : *start);
 }
 
+/* Two digits stand for 1969 to 2068, as in POSIX. */
+static int64_t full_year(int64_t year) {
+    return year + (year < 69 ? 2000 : 1900);
+}
+
 static enum time_result take_date(struct bytes *text, enum time_format format, struct date *date) {
     int64_t first, second, third;
     bool first_named = take_month_name(text, &first);
@@ -104,7 +109,13 @@ static enum time_result take_date(struct bytes *text, enum time_format format, s
         *date = (struct date){first, second, third};
         return date_exists(*date) ? TIME_READ : TIME_INVALID;
     }
-    if (third_digits != 4 || !separator) return TIME_INVALID;
+    if ((third_digits != 4 && third_digits != 2) || !separator) return TIME_INVALID;
+    bool order_known = format == TIME_DAY_FIRST || format == TIME_MONTH_FIRST;
+    /* 24/05/13 may also begin with its year. */
+    bool by_year = third_digits == 2 && first_digits == 2 && !second_named && separator != '.' &&
+                   !order_known && date_exists((struct date){full_year(first), second, third});
+    if (third_digits == 2 && ascii_starts_with(*text, ":")) return TIME_INVALID; /* an hour */
+    if (third_digits == 2) third = full_year(third);
     struct date day_first = {third, second, first}, month_first = {third, first, second};
     if (first_named || second_named)
         format = first_named ? TIME_MONTH_FIRST : TIME_DAY_FIRST;
@@ -113,7 +124,7 @@ static enum time_result take_date(struct bytes *text, enum time_format format, s
     bool by_day = format != TIME_MONTH_FIRST && date_exists(day_first);
     bool by_month = format != TIME_DAY_FIRST && date_exists(month_first);
     *date = by_day ? day_first : month_first;
-    if (by_day && by_month && first != second) return TIME_AMBIGUOUS;
+    if (by_year || (by_day && by_month && first != second)) return TIME_AMBIGUOUS;
     return by_day || by_month ? TIME_READ : TIME_INVALID;
 }
 
@@ -167,25 +178,51 @@ static enum time_result parse_date(struct bytes text, enum time_format format, i
     return TIME_READ;
 }
 
+static inline bool fixes_unit(enum time_format format) {
+    return format == TIME_SECONDS || format == TIME_MILLISECONDS || format == TIME_SPREADSHEET;
+}
+
 static enum time_result count_to_ms(double count, enum time_format format, int64_t *time_ms) {
     double ms = format == TIME_MILLISECONDS  ? count
                 : format == TIME_SPREADSHEET ? (count - SPREADSHEET_DAY_OF_1970) * DAY_S * 1000
                                              : count * 1000;
-    bool unit_known =
-        format == TIME_SECONDS || format == TIME_MILLISECONDS || format == TIME_SPREADSHEET;
-    for (int finer = 0; !unit_known && finer < 3 && ms >= TIME_SECONDS_MAX * 1000; finer++)
+    for (int finer = 0; !fixes_unit(format) && finer < 3 && ms >= TIME_SECONDS_MAX * 1000; finer++)
         ms /= 1000;
     if (!(fabs(ms) < TIME_SECONDS_MAX * 1000)) return TIME_INVALID;
     *time_ms = (int64_t)(ms + copysign(0.5, ms));
     return TIME_READ;
 }
 
+bool time_is_packed_date(struct bytes text) {
+    int64_t digits;
+    return text.size == 8 && take_digits(&text, 8, &digits) == 8 && digits > PACKED_DATE_MIN &&
+           digits < PACKED_DATE_MAX &&
+           date_exists((struct date){digits / 10000, digits / 100 % 100, digits % 100});
+}
+
+static void explain_invalid(struct bytes text, enum time_format format, struct error *error) {
+    int64_t unused;
+    bool by_day = parse_date(text, TIME_DAY_FIRST, &unused) == TIME_READ;
+    bool by_month = parse_date(text, TIME_MONTH_FIRST, &unused) == TIME_READ;
+    if (by_day != by_month)
+        error_set(error,
+                  "the date '%.*s' has its %s first, but %s are read with the %s first; "
+                  "--time-format sets the order",
+                  EXCERPT_ARG(text), by_day ? "day" : "month",
+                  format == TIME_AUTO ? "dates with dots" : "the dates here",
+                  by_day ? "month" : "day");
+    else
+        error_set(error,
+                  "the time '%.*s' is neither a plain number of seconds or milliseconds, nor a "
+                  "date such as 2024-05-01T12:00:00Z",
+                  EXCERPT_ARG(text));
+}
+
 enum time_result time_parse(struct bytes text, enum time_format format, int64_t *time_ms,
                             struct error *error) {
     /* Web archives write 20240131120000. As milliseconds, that is centuries ahead. */
-    bool packed = format == TIME_PACKED_DATES || (format == TIME_AUTO && text.size == 14);
-    if (packed && (text.size == 8 || text.size == 14) &&
-        parse_date(text, format, time_ms) == TIME_READ)
+    bool packed = text.size == 14 || (format != TIME_SMALL_COUNTS && time_is_packed_date(text));
+    if (packed && !fixes_unit(format) && parse_date(text, format, time_ms) == TIME_READ)
         return TIME_READ;
     double count;
     bool dashed = text.size > 4 && text.data[4] == '-';
@@ -197,10 +234,6 @@ enum time_result time_parse(struct bytes text, enum time_format format, int64_t 
         error_set(error,
                   "the date '%.*s' is ambiguous: give --time-format day-first or month-first",
                   EXCERPT_ARG(text));
-    if (result == TIME_INVALID)
-        error_set(error,
-                  "the time '%.*s' is neither a plain number of seconds or milliseconds, nor a "
-                  "date such as 2024-05-01T12:00:00Z",
-                  EXCERPT_ARG(text));
+    if (result == TIME_INVALID) explain_invalid(text, format, error);
     return result;
 }

@@ -13,7 +13,8 @@ struct bundle {
     struct stream *stream;
     size_t lent_bytes;
     uint64_t unpacked_bytes;
-    bool in_member;
+    bool begun, in_member;
+    char *first_folder;
     struct bytes block; /* unpacked, and not yet pulled */
     locale_t utf8;      /* libarchive gives names in the locale's encoding, or not at all */
 };
@@ -95,7 +96,9 @@ const char *bundle_next(struct bundle *bundle, struct stream *member) {
         if (result < ARCHIVE_WARN) report_damage(bundle);
         if (result < ARCHIVE_WARN || result == ARCHIVE_EOF) break;
         if (!name) name = "(unnamed)";
-        bundle->in_member = true;
+        if (!bundle->begun && archive_entry_filetype(entry) == AE_IFDIR)
+            bundle->first_folder = memory_text(bytes_of(name));
+        bundle->begun = bundle->in_member = true;
         bundle->block.size = 0;
         if (archive_entry_filetype(entry) != AE_IFREG || is_hidden(name)) continue;
         *member = (struct stream){.origin = origin, .layer = &layer, .state = bundle};
@@ -104,7 +107,12 @@ const char *bundle_next(struct bundle *bundle, struct stream *member) {
     return NULL;
 }
 
+const char *bundle_first_folder(const struct bundle *bundle) {
+    return bundle->first_folder;
+}
+
 void bundle_close(struct bundle *bundle) {
+    free(bundle->first_folder);
     archive_read_free(bundle->archive);
     if (bundle->utf8) freelocale(bundle->utf8);
     free(bundle);

@@ -1,9 +1,11 @@
 #include "formats/layout.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 
 #include "base/ascii.h"
 #include "events/fetch.h"
+#include "formats/time_column.h"
 
 enum { HEADER_LINES_MAX = 50, JUDGED_LINES_MAX = 200 };
 
@@ -52,9 +54,12 @@ static bool delimiter_is_allowed(const struct options *options, char delimiter) 
            ascii_is(delimiter_name(delimiter), options_text(options, "delimiter"));
 }
 
-static struct bytes cell_of(const struct row *row, const struct layout *layout, enum field field) {
-    size_t column = layout->column_of[field];
+static struct bytes cell_at(const struct row *row, size_t column) {
     return column < row->count ? row->cells[column] : bytes_of("");
+}
+
+static struct bytes cell_of(const struct row *row, const struct layout *layout, enum field field) {
+    return cell_at(row, layout->column_of[field]);
 }
 
 static bool is_number(struct bytes text) {
@@ -157,7 +162,14 @@ static bool layout_of_header(struct survey *survey, struct layout *layout) {
     for (unsigned field = 0; field < FIELD_COUNT; field++)
         layout->column_of[field] =
             fields.of[field] ? (size_t)(fields.of[field] - members) : NO_COLUMN;
-    return settle_kind(layout);
+    if (!settle_kind(layout)) return false;
+    for (enum field field = 0; field < FIELD_COUNT; field++) {
+        if (layout->column_of[field] == NO_COLUMN || field == FIELD_TYPE) continue;
+        for (const struct json *twin = fields.of[field];
+             layout->twin_count < ROW_CELLS_MAX && (twin = fields_twin(&fields, field, twin));)
+            layout->twins[layout->twin_count++] = (struct twin){field, (size_t)(twin - members)};
+    }
+    return true;
 }
 
 /* MovieLens writes "Heat (1995)". */
@@ -186,6 +198,15 @@ static bool row_is_data(const struct row *row) {
            (row->count > 1 && fetch_url_is_http(row->cells[0]) && fetch_url_is_http(row->cells[1]));
 }
 
+/* R writes each row's name before it, and no heading for that column. */
+static struct layout after_row_names(struct layout layout) {
+    for (unsigned field = 0; field < FIELD_COUNT; field++)
+        if (layout.column_of[field] != NO_COLUMN) layout.column_of[field]++;
+    for (size_t i = 0; i < layout.twin_count; i++) layout.twins[i].column++;
+    layout.usual_width = ++layout.width;
+    return layout;
+}
+
 /* A header counts if the data follows it and does not precede it. Spaces come last, as a title
  * such as "Rating by user and item" splits into a header by them. */
 static bool find_header(struct survey *survey, struct layout *layout) {
@@ -201,19 +222,22 @@ static bool find_header(struct survey *survey, struct layout *layout) {
             }
             if (row->count == data_width) break;
             if (delimiters[i] != DELIMITER_SPACES || !survey_next(survey, UINT64_MAX) ||
-                row_fits(&survey->row, layout, true))
+                row_fits(row, layout, true))
                 return true;
+            struct layout named = after_row_names(*layout);
+            if (row->count == named.width && row_fits(row, &named, true)) return true;
         }
     }
     return false;
 }
 
-/* pandas heads its index and unnamed columns with ",0,1,2". */
-static bool numbers_the_columns(const struct row *row) {
-    if (row->count < 3 || row->cells[0].size) return false;
-    for (size_t i = 1; i < row->count; i++) {
-        double number;
-        if (!number_parse(row->cells[i], false, &number) || number != (double)(i - 1)) return false;
+/* pandas heads unnamed columns with "0,1,2", after an empty cell if it writes its index. */
+static bool numbers_the_columns(const struct row *row, bool indexed) {
+    if (row->count < 2U + indexed || (indexed && row->cells[0].size)) return false;
+    for (size_t i = indexed; i < row->count; i++) {
+        char number[24];
+        snprintf(number, sizeof number, "%zu", i - indexed);
+        if (!ascii_is(row->cells[i], number)) return false;
     }
     return true;
 }
@@ -221,6 +245,65 @@ static bool numbers_the_columns(const struct row *row) {
 static bool looks_like_time(struct bytes text) {
     double number;
     return number_parse(text, true, &number) && number >= TIME_LIKE_MIN;
+}
+
+/* A cell more than the header has may be the row's name. It may also be a last column without a
+ * heading, or half of a decimal number, so the rows must show which. */
+static bool settle_row_names(struct survey *survey, struct layout *layout, struct error *error) {
+    struct layout named = after_row_names(*layout);
+    size_t rows = 0, wider = 0, shown = 0;
+    const struct row *row = &survey->row;
+    for (survey_restart(survey, layout->delimiter); survey_next(survey, JUDGED_LINES_MAX);) {
+        if (row->line < layout->first_line) continue;
+        rows++;
+        if (row->count != named.width) continue;
+        wider++;
+        double name;
+        bool quoted = *row->raw.data == '"';
+        if (!number_parse(row->cells[0], false, &name) || (!quoted && name != (double)rows))
+            continue;
+        /* R quotes the name though it is a number, and no other number. */
+        bool like_r = quoted && !ascii_ends_with(row->raw, "\"") && layout->delimiter != ',';
+        shown += row_fits(row, &named, true) &&
+                 !looks_like_time(cell_of(row, &named, FIELD_RATING)) &&
+                 (like_r || !row_fits(row, layout, true));
+    }
+    if (!wider || wider * 10 < rows * 9) return true;
+    if (shown * 10 < wider * 9)
+        return FAIL(error,
+                    "its rows have %zu columns and its header %zu, as with R's row names or a "
+                    "delimiter in a value without quotes; name the columns in order, as in "
+                    "--columns -,user,item,rating",
+                    named.width, layout->width);
+    *layout = named;
+    return true;
+}
+
+/* A first row of 0,1,2 is a header if a column below it holds text or times. Else it may as well
+ * be a rating by user 0. */
+static bool pass_numbered_row(struct survey *survey, struct layout *layout, struct error *error) {
+    const struct options *options = survey->reading->options;
+    const struct row *row = &survey->row;
+    survey_restart(survey, layout->delimiter);
+    while (survey_next(survey, JUDGED_LINES_MAX) && row->line < layout->first_line) {
+    }
+    if (!numbers_the_columns(row, false) || options_is(options, "numbered-row", "data"))
+        return true;
+    size_t rows = 0, unlike = 0;
+    while (survey_next(survey, JUDGED_LINES_MAX)) {
+        bool differs = looks_like_time(cell_of(row, layout, FIELD_TIME));
+        for (size_t i = 0; i < row->count; i++)
+            differs |= row->cells[i].size && !is_number(row->cells[i]);
+        rows++;
+        unlike += differs;
+    }
+    if (unlike * 2 <= rows && !options_is(options, "numbered-row", "header"))
+        return FAIL(error,
+                    "line %" PRIu64 " may be data, or a header that numbers the columns as pandas "
+                    "does; give --numbered-row header or data",
+                    layout->first_line);
+    layout->first_line++;
+    return true;
 }
 
 /* How well a layout without a header fits the sample. */
@@ -244,7 +327,7 @@ static struct fit measure_fit(struct survey *survey, struct layout layout, char 
         bool data =
             fits || (row->count > 2 && has_number(row)) ||
             (row->count > 1 && (is_number(row->cells[0]) || fetch_url_is_http(row->cells[0])));
-        if (!fit.layout.first_line && (!data || numbers_the_columns(row))) {
+        if (!fit.layout.first_line && (!data || numbers_the_columns(row, true))) {
             fit.unknown_header_line = row->line;
             header_width = row->count;
             continue;
@@ -314,6 +397,9 @@ static enum layout_verdict find_unheaded(struct survey *survey, struct layout *l
                              "columns in order, as in --columns user,item,rating,time");
         return LAYOUT_UNKNOWN;
     }
+    if (!fit.unknown_header_line && !pass_numbered_row(survey, layout, error))
+        return LAYOUT_AMBIGUOUS;
+    fit.fitting -= layout->first_line - fit.layout.first_line;
     bool ratings = layout->kind == TABLE_RATINGS && !columns;
     if (ratings && fit.unknown_header_line) {
         error_set(error,
@@ -329,7 +415,7 @@ static enum layout_verdict find_unheaded(struct survey *survey, struct layout *l
                   fit.usual_width);
         return LAYOUT_AMBIGUOUS;
     }
-    if (ratings && fit.rated_with_times == fit.fitting) {
+    if (ratings && fit.fitting && fit.rated_with_times == fit.fitting) {
         error_set(error, "its third column looks like times, not ratings; name the columns in "
                          "order, as in --columns user,item,time,rating");
         return LAYOUT_AMBIGUOUS;
@@ -349,45 +435,39 @@ static bool is_link_type(struct bytes type) {
            ascii_starts_with(type, "html ") || ascii_starts_with(type, "http ");
 }
 
-static bool is_packed_date(struct bytes time, double count) {
-    int64_t ms;
-    struct error unused;
-    return time.size == 8 && count > 19000000 && count < 21000000 &&
-           time_parse(time, TIME_PACKED_DATES, &ms, &unused) == TIME_READ;
+bool layout_check_twins(const struct layout *layout, const struct row *row, struct error *error) {
+    for (const struct twin *twin = layout->twins; twin < layout->twins + layout->twin_count; twin++)
+        if (!bytes_equal(cell_at(row, twin->column), cell_of(row, layout, twin->field)))
+            return FAIL(error,
+                        "columns %zu and %zu both name the %.*s, and differ on line %" PRIu64
+                        "; name the columns in order, with - for the one to skip, as in --columns "
+                        "user,item,rating,-",
+                        layout->column_of[twin->field] + 1, twin->column + 1,
+                        BYTES_ARG(field_name(twin->field)), row->line);
+    return true;
 }
 
-/* Learns from the data what the header leaves open. Returns how many times look like a
- * spreadsheet's count of days, less those that do not. */
-static long study_values(struct survey *survey, struct layout *layout) {
+/* Learns from the data what the header leaves open. Fails if that takes an option. */
+static bool study_values(struct survey *survey, struct layout *layout, struct error *error) {
     bool typed = false;
-    long day_counts = 0, packed_dates = 0;
+    struct time_column times = {0};
     layout->time_format = survey->reading->map.time_format;
     for (survey_restart(survey, layout->delimiter); survey_next(survey, UINT64_MAX);) {
         const struct row *row = &survey->row;
         if (row->line < layout->first_line) continue;
-        struct bytes type = cell_of(row, layout, FIELD_TYPE),
-                     time = cell_of(row, layout, FIELD_TIME);
-        typed |= is_link_type(type);
+        if (row->count <= layout->width && row_fits(row, layout, true) &&
+            !layout_check_twins(layout, row, error))
+            return false;
+        typed |= is_link_type(cell_of(row, layout, FIELD_TYPE));
         layout->ids_look_rounded |= looks_rounded(cell_of(row, layout, FIELD_USER)) ||
                                     looks_rounded(cell_of(row, layout, FIELD_ITEM));
-        if (layout->time_format != TIME_AUTO || !time.size) continue;
-        double count;
-        if (number_parse(time, true, &count)) {
-            day_counts += count >= 30000 && count < 60000 ? 1 : -JUDGED_LINES_MAX;
-            packed_dates += is_packed_date(time, count) ? 1 : -JUDGED_LINES_MAX;
-            continue;
-        }
-        int64_t ms;
-        struct error unused;
-        bool by_day = time_parse(time, TIME_DAY_FIRST, &ms, &unused) == TIME_READ;
-        bool by_month = time_parse(time, TIME_MONTH_FIRST, &ms, &unused) == TIME_READ;
-        if (by_day != by_month) layout->time_format = by_day ? TIME_DAY_FIRST : TIME_MONTH_FIRST;
+        if (layout->time_format == TIME_AUTO)
+            time_column_add(&times, cell_of(row, layout, FIELD_TIME), row->line);
     }
-    if (layout->time_format == TIME_AUTO && packed_dates > 0)
-        layout->time_format = TIME_PACKED_DATES;
     /* A column called "type" may as well say "internal", and then it selects nothing. */
     if (!typed) layout->column_of[FIELD_TYPE] = NO_COLUMN;
-    return day_counts;
+    return layout->time_format != TIME_AUTO ||
+           time_column_format(&times, &layout->time_format, error);
 }
 
 enum layout_verdict layout_detect(struct reading *reading, struct bytes sample,
@@ -398,11 +478,9 @@ enum layout_verdict layout_detect(struct reading *reading, struct bytes sample,
     bool found = !options_given(reading->options, "columns") &&
                  (find_netflix(survey, layout) || find_header(survey, layout));
     enum layout_verdict verdict = found ? LAYOUT_FOUND : find_unheaded(survey, layout, error);
-    if (verdict == LAYOUT_FOUND && study_values(survey, layout) > 0) {
-        error_set(error, "its times may be a spreadsheet's count of days, or seconds in January "
-                         "1970; give --time-format spreadsheet or seconds");
+    if (found && layout->header_line && !settle_row_names(survey, layout, error))
         verdict = LAYOUT_AMBIGUOUS;
-    }
+    if (verdict == LAYOUT_FOUND && !study_values(survey, layout, error)) verdict = LAYOUT_AMBIGUOUS;
     stream_close(&survey->stream);
     free(survey);
     return verdict;

@@ -12,6 +12,12 @@ struct layout {
     enum table_kind kind;
     char delimiter;
     size_t column_of[FIELD_COUNT];
+    /* Further columns with the name of a field's column. They must agree with it. */
+    struct twin {
+        enum field field;
+        size_t column;
+    } twins[ROW_CELLS_MAX];
+    size_t twin_count;
     size_t width; /* a row with more cells has lost its quotes */
     size_t usual_width;
     uint64_t header_line; /* 0 if there is none */
@@ -29,6 +35,10 @@ enum layout_verdict {
 /* `sample` holds whole lines. Unless the layout is found, `error` says why. */
 enum layout_verdict layout_detect(struct reading *reading, struct bytes sample,
                                   struct layout *layout, struct error *error);
+
+/* Whether the row's columns of one name have one value. */
+MUST_USE bool layout_check_twins(const struct layout *layout, const struct row *row,
+                                 struct error *error);
 
 /* Checks a value of --columns. */
 MUST_USE bool layout_check_columns(const char *columns, struct error *error);

@@ -8,6 +8,7 @@
 #include "formats/folder.h"
 #include "formats/json_file.h"
 #include "formats/site.h"
+#include "formats/site_root.h"
 #include "formats/source_options.h"
 #include "formats/table.h"
 #include "formats/warc.h"
@@ -30,11 +31,15 @@ const struct option_spec reader_options[] = {
      "A table's columns in order, such as item,user,-,rating,time", .check = layout_check_columns},
     {"delimiter", OPTION_CHOICE, "auto|" DELIMITER_NAMES, "auto",
      .help = "What parts a table's columns"},
+    {"numbered-row", OPTION_CHOICE, "auto|header|data", "auto",
+     .help = "What a table's first row is if it reads 0,1,2"},
     {"time", OPTION_TEXT, "TIME", NULL,
      "The time of rows that state none, instead of the file's modification time",
      .check = check_time},
     {"base-url", OPTION_TEXT, "URL", NULL, "Where a folder of HTML files is served",
      .check = site_check_url},
+    {"site-root", OPTION_TEXT, "FOLDER", NULL,
+     .help = "The folder in an archive that --base-url serves; . for all of it"},
     SOURCE_OPTION_SPECS,
     {0},
 };
@@ -113,8 +118,24 @@ static void read_text(struct reading *reading, struct stream *stream) {
 static void read_stream(struct reading *reading, struct stream *stream, const char *name,
                         int depth);
 
+/* The path of an archive's page within the site, or NULL. The first page settles `root`. */
+static const char *place_page(struct reading *reading, const struct bundle *bundle, char **root) {
+    const char *name = reading->member;
+    if (!*root) {
+        reading->member = NULL; /* what is said here is about the whole archive */
+        if (!(*root = site_root_find(reading, bundle, name))) return NULL;
+        if (**root) reading_note(reading, "the site is its folder %s", *root);
+        reading->member = name;
+    }
+    name = site_root_strip(*root, name);
+    if (!name) reading_skip(reading, "pages that are hidden or outside the site's folder");
+    return name;
+}
+
 static void read_bundle(struct reading *reading, struct bundle *bundle, int depth) {
     const char *outer = reading->member;
+    bool is_site = !outer && options_given(reading->options, "base-url");
+    char *root = NULL;
     struct stream member;
     while (!reading->stopped && (reading->member = bundle_next(bundle, &member))) {
         const char *name = reading->member;
@@ -123,9 +144,11 @@ static void read_bundle(struct reading *reading, struct bundle *bundle, int dept
             pass_over(reading, "it is a spreadsheet or a document; save it as CSV");
             break;
         }
-        read_stream(reading, &member, name, depth + 1);
+        if (is_site && site_has_page_named(name)) name = place_page(reading, bundle, &root);
+        if (name) read_stream(reading, &member, name, depth + 1);
         stream_close(&member);
     }
+    free(root);
     reading->member = outer;
 }
 
@@ -191,6 +214,7 @@ bool read_events(const char *path, const struct options *options, const struct e
                  struct buffer *notes, struct error *error) {
     struct reading reading;
     reading_open(&reading, options, sink, notes);
+    reading.path = path;
     struct stat status;
     if (strcmp(path, "-") != 0 && stat(path, &status) == 0 && S_ISDIR(status.st_mode))
         read_folder(&reading, path);

@@ -12,6 +12,7 @@ struct tally {
 };
 
 struct reading {
+    const char *path;
     const struct options *options;
     const struct event_sink *sink;
     struct buffer *notes;

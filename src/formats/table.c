@@ -73,6 +73,18 @@ static void read_cells(struct table *table) {
         skip_type(table->reading, table->values[FIELD_TYPE].text);
         return;
     }
+    struct error error;
+    if (layout->twin_count && !layout_check_twins(layout, row, &error)) {
+        reading_reject(table->reading, row->raw, row->line, "%s", error.text);
+        return;
+    }
+    struct bytes source = table->values[FIELD_SOURCE].text;
+    if (source.size && !memchr(source.data, ':', source.size)) {
+        reading_reject(table->reading, row->raw, row->line,
+                       "the source '%.*s' is not a URL: it lacks http:// or https://",
+                       EXCERPT_ARG(source));
+        return;
+    }
     if (is_sum(table)) {
         reading_reject(table->reading, row->raw, row->line, "the row is a sum, not a rating");
         return;

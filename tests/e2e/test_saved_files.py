@@ -187,3 +187,52 @@ def test_a_small_archive_that_expands_hugely_is_refused_under_a_cap(bomb, tmp_pa
     command = [KITH, "run", "--dry-run", tmp_path / "bomb"]
     done = subprocess.run(command, preexec_fn=cap, capture_output=True, text=True)
     assert done.returncode == 1 and "--max-expansion" in done.stderr
+
+
+SITE = {
+    "docs/index.html": b"<a href=/>Home</a>",
+    "index.html": b"<a href=/docs/>Docs</a>",
+    ".cache/old.html": b"<a href=/>Home</a>",
+    "style.css": b"",
+}
+SERVED = ("--base-url", "https://a.org")
+
+
+def site_under(folder):
+    return {folder + name: content for name, content in SITE.items()}
+
+
+def test_an_archived_site_gives_the_folders_result(tmp_path):
+    for name, content in site_under("build/site/").items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_bytes(content)
+
+    def locality(name, *options):
+        state = tmp_path / f"{name}.state"
+        kith("run", "--state", state, *SERVED, *options, tmp_path / name)
+        found = kith_json("locality", "--state", state)
+        return found["pages"], found["links"], found["both_crawled"]
+
+    expected = locality("build/site")
+    assert expected[0] == 2 and expected[2]["up"] == expected[2]["down"] == 1
+    ways = [("build", "site"), ("build", "./site"), (".", "build/site"), ("build/site", ".")]
+    for number, (start, folder) in enumerate(ways):
+        command = ["tar", "czf", f"{number}.tgz", "-C", start, folder]
+        subprocess.run(command, cwd=tmp_path, check=True)
+        assert locality(f"{number}.tgz") == expected
+    for name, folder in [("top.zip", "site/"), ("flat.zip", "")]:
+        (tmp_path / name).write_bytes(zipped(site_under(folder)))
+        assert locality(name) == expected
+    mixed = zipped({**site_under("site/"), "README": b"x"})
+    assert "--site-root site" in dry_run(tmp_path / "mixed.zip", mixed, *SERVED, expect=1)
+    assert locality("mixed.zip", "--site-root", "site/") == expected
+
+
+def test_a_piped_site_needs_its_folder_named():
+    command = [KITH, "run", "--dry-run", *SERVED, "-"]
+    packed = tarred(site_under("site/"))
+    refused = subprocess.run(command, input=packed, capture_output=True, check=False)
+    assert refused.returncode == 1 and b"--site-root site" in refused.stderr
+    command += ["--site-root", "site"]
+    read = subprocess.run(command, input=packed, capture_output=True, check=True)
+    assert count((read.stdout + read.stderr).decode(), "pages") == 2

@@ -100,6 +100,15 @@ TEST(a_record_cannot_cost_more_than_its_size) {
     free(huge);
 }
 
+TEST(an_unknown_member_stops_an_erasure) {
+    expect_rejected(
+        decode(&ratings_topic, with_double_quotes("{'user':'u','article':'i','deleted':true}")),
+        "--field item=article");
+    expect_rejected(
+        decode(&ratings_topic, with_double_quotes("{'user':'u','items':['i'],'deleted':true}")),
+        "'items'");
+}
+
 static const char *bury(const struct topic *input, const char *settings, const char *key) {
     return decode_record(input, settings, with_double_quotes(key), TOMBSTONE);
 }
@@ -118,11 +127,13 @@ TEST(a_tombstone_deletes_what_its_key_plainly_names) {
     assert_string_equal(bury(&ratings_topic, "tombstones=ignore", "{'user':1}"), "");
     assert_string_equal(bury(&requests_topic, "", "r1"), "");
     expect_rejected(bury(&ratings_topic, "", "42"), "--tombstones");
-    expect_rejected(bury(&ratings_topic, "", "{'user':1,'thing':2}"), "--field");
+    expect_rejected(bury(&ratings_topic, "", "{'user':1,'thing':2}"), "--field item=thing");
+    expect_rejected(bury(&ratings_topic, "field=user=k.u", "{'k':{'u':1,'i':2}}"), "item=k.i");
+    expect_rejected(bury(&ratings_topic, "", "{'user':1,'ts':2}"), "more than an id");
     expect_rejected(bury(&crawl_topic, "", ""), "without a key");
 }
 
 RUN_TESTS(CASE(protobuf_and_json_with_or_without_framing), CASE(protobuf_may_begin_like_json),
           CASE(what_protobuf_c_lets_through_is_rejected),
-          CASE(a_record_cannot_cost_more_than_its_size),
+          CASE(a_record_cannot_cost_more_than_its_size), CASE(an_unknown_member_stops_an_erasure),
           CASE(a_tombstone_deletes_what_its_key_plainly_names))

@@ -189,7 +189,45 @@ TEST(a_bad_link_costs_only_itself) {
                         "{'url':'u','links':['a','http://','b%00c','http://','http://','c']}\n");
 }
 
-RUN_TESTS(CASE(every_kind_of_event_reads_back_from_its_own_json), CASE(ids_stay_as_written),
+TEST(an_erasure_has_no_member_that_could_be_the_other_id) {
+    expect_refusal("{'user':'u','article':'i','deleted':true}", "", "--field item=article");
+    expect_refusal("{'item':'i','author':'u','deleted':true}", "", "--field user=author");
+    expect_refusal("{'user':'u','id':'i','deleted':true}", "", "--field item=id");
+    expect_refusal("{'user':'u','title':'Heat','deleted':true}", "", "--field item=title");
+    expect_refusal("{'user':'u','item':'i','deleted':true}", "field=item=article", "has 'item'");
+    const char *nested = "{'a':{'who':'u','what':'i'},'deleted':true}";
+    expect_refusal(nested, "field=user=a.who", "--field item=a.what");
+    expect_events(nested, "field=user=a.who field=item=a.what",
+                  "{'user':'u','item':'i','deleted':true}\n");
+    expect_events("{'a':{'who':'u'},'deleted':true}", "field=user=a.who field=item=a.what",
+                  "{'user':'u','deleted':true}\n");
+    expect_events("{'userId':'u','deleted':true,'Reason':'asked','comment':'','ts':5}", "",
+                  "{'user':'u','deleted':true,'time':5}\n");
+    expect_events("{'user':'u','item':'i','deleted':true,'by':'admin'}", "",
+                  "{'user':'u','item':'i','deleted':true}\n");
+}
+
+TEST(two_members_of_one_name_must_agree) {
+    const char *rating = "{'user':'u','item':'i','rating':4}\n";
+    const char *twice = "{'user':'u','item':'i','rating':4,'Rating':1}";
+    expect_refusal(twice, "", "two values for the rating");
+    expect_events(twice, "field=rating=rating", rating);
+    expect_events("{'user':'u','item':'i','rating':4,'rating':4,'id':1,'ID':2}", "", rating);
+    expect_events("{'user':'u','item':'i','score':4,'_score':0.3}", "", rating);
+}
+
+TEST(eight_digits_are_a_date_if_they_can_be) {
+    const char *dated = "{'seed':'a','time':20240513}",
+               *seconds = "{'seed':'a','time':20240513.000}\n";
+    expect_events(dated, "", "{'seed':'a','time':1715558400}\n");
+    expect_events(dated, "time-format=seconds", seconds);
+    expect_events(seconds, "", seconds);
+    expect_events("{'seed':'a','time':5}", "", "{'seed':'a','time':5}\n");
+}
+
+RUN_TESTS(CASE(an_erasure_has_no_member_that_could_be_the_other_id),
+          CASE(two_members_of_one_name_must_agree), CASE(eight_digits_are_a_date_if_they_can_be),
+          CASE(every_kind_of_event_reads_back_from_its_own_json), CASE(ids_stay_as_written),
           CASE(lines_arrays_and_indented_objects_are_alike),
           CASE(a_document_that_is_cut_short_keeps_its_whole_objects), CASE(amazon_reviews),
           CASE(scrapy_records), CASE(fields_can_be_mapped),

@@ -25,6 +25,10 @@ TEST(every_way_of_saving_a_table_gives_the_same_ratings) {
         "user,item,rating,time\nu1,007,4.5,1714521600\nuser,item,rating,time\n2,7,3,1715558400\n",
         "user,review,item,rating,time\nu1,'a, ''b''\r\n\nc',007,4.5,1714521600\n2,,7,3,1715558400",
         "user,item,rating,date\nu1,007,4.5,20240501\n2,7,3,20240513\n",
+        "0,1,2,3\nu1,007,4.5,1714521600\n2,7,3,1715558400\n",
+        "'user' 'item' 'rating' 'time'\n'1' 'u1' '007' 4.5 1714521600\n'9' '2' '7' 3 1715558400\n",
+        "user,item,rating,date\nu1,007,4.5,5/1/24\n2,7,3,5/13/24\n",
+        "user,item,rating,item,time\nu1,007,4.5,007,1714521600\n2,7,3,7,1715558400\n",
         "007:\nu1,4.5,2024-05-01\n7:\n2,3,2024-05-13\n",
     };
     for (size_t i = 0; i < COUNT_OF(saved); i++) expect_events(saved[i], "", CLEAN);
@@ -42,6 +46,12 @@ TEST(options_settle_what_is_ambiguous) {
          "columns=user,item,time,rating"},
         {",0,1,2,3\n0,u1,007,4.5,1714521600\n1,2,7,3,1715558400\n", "the header on line 1",
          "columns=-,user,item,rating,time"},
+        {"user,item,rating,Rating,time\nu1,007,4.5,1,1714521600\n2,7,3,1,1715558400\n",
+         "columns 3 and 4 both name the rating", "columns=user,item,rating,-,time"},
+        {"user,item,rating,time\n1,u1,007,4.5,1714521600\n2,2,7,3,1715558400\n", "R's row names",
+         "columns=-,user,item,rating,time"},
+        {"u1,007,4.5,01/05/24\n2,7,3,13/05/24\n", "--time-format day-first",
+         "time-format=day-first"},
         {"u1,007,4.5,45413\n2,7,3,45425\n", "--time-format spreadsheet", "time-format=spreadsheet"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
@@ -56,8 +66,46 @@ TEST(options_settle_what_is_ambiguous) {
 
 TEST(a_column_of_seconds_is_not_dates_because_some_could_be) {
     expect_events("u,i,3,20240501\nu,j,3,20240599\n", "",
-                  "{'user':'u','item':'i','rating':3,'time':20240501}\n"
-                  "{'user':'u','item':'j','rating':3,'time':20240599}\n");
+                  "{'user':'u','item':'i','rating':3,'time':20240501.000}\n"
+                  "{'user':'u','item':'j','rating':3,'time':20240599.000}\n");
+}
+
+TEST(a_row_that_numbers_the_columns_is_never_a_rating_by_chance) {
+    expect_events("0,1,2,3\n5,6,4,1714521600\n", "",
+                  "{'user':'5','item':'6','rating':4,'time':1714521600}\n");
+    expect_events("0,1\nhttp://a/,http://b/\n", "",
+                  "{'source':'http://a/','target':'http://b/'}\n");
+    expect_refusal("0,1,2,3\nu,i,1714521600,4\n", "", "looks like times");
+    expect_refusal("0,1,2\n5,6,4\n", "", "--numbered-row");
+    expect_events("0,1,2\n0,1,2\n", "numbered-row=header", "{'user':'0','item':'1','rating':2}\n");
+    expect_events("0,1,2\n5,6,4\n", "numbered-row=data",
+                  "{'user':'0','item':'1','rating':2}\n{'user':'5','item':'6','rating':4}\n");
+}
+
+TEST(only_row_names_shift_the_columns) {
+    const char *rating = "{'user':'u','item':'i','rating':4}\n";
+    expect_events("user item rating\n1 u i 4\n", "", rating);
+    expect_events("'user','item','rating'\n'7','u','i',4\n", "", rating);
+    expect_refusal("user,item,rating\n1,10,4,5\n2,11,3,5\n", "", "--columns");
+    expect_refusal("user,item,rating\nSmith, Jo,i,4\n", "", "--columns");
+    expect_refusal("user;item;rating\n'1';'10';4;1714521600\n", "", "--columns");
+}
+
+TEST(dates_in_mixed_order) {
+    expect_events("u,i,3,13/5/2024\nu,j,3,5/13/2024\n", "",
+                  "{'user':'u','item':'i','rating':3,'time':1715558400}\n"
+                  "{'user':'u','item':'j','rating':3,'time':1715558400}\n");
+    const char *mixed = "u,i,3,13/5/2024\nu,j,3,5/13/2024\nu,k,3,1/5/2024\n";
+    expect_refusal(mixed, "", "mixed order: line 1 has the day first, line 2 the month");
+    expect_events(mixed, "time-format=day-first",
+                  "{'user':'u','item':'i','rating':3,'time':1715558400}\n"
+                  "! 2 the date '5/13/2024' has its month first, but the dates here are read with "
+                  "the day first; --time-format sets the order\n"
+                  "{'user':'u','item':'k','rating':3,'time':1714521600}\n");
+}
+
+TEST(a_source_without_a_scheme_is_no_link) {
+    expect_refusal("source,target\na.org,b.org\n", "", "the source 'a.org' is not a URL");
 }
 
 TEST(links_with_a_count_are_not_ratings) {
@@ -208,7 +256,9 @@ TEST(real_tables_load_whole) {
 RUN_TESTS(CASE(every_way_of_saving_a_table_gives_the_same_ratings),
           CASE(options_settle_what_is_ambiguous),
           CASE(a_column_of_seconds_is_not_dates_because_some_could_be),
-          CASE(links_with_a_count_are_not_ratings),
+          CASE(a_row_that_numbers_the_columns_is_never_a_rating_by_chance),
+          CASE(only_row_names_shift_the_columns), CASE(dates_in_mixed_order),
+          CASE(a_source_without_a_scheme_is_no_link), CASE(links_with_a_count_are_not_ratings),
           CASE(an_export_of_canonicals_and_redirects_has_no_links),
           CASE(it_says_how_it_read_a_table), CASE(a_bad_row_costs_only_itself),
           CASE(a_missing_cell_never_shifts_a_time_into_the_rating),
