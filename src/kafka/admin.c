@@ -21,7 +21,9 @@ static struct request request_open(struct kafka *kafka, rd_kafka_admin_op_t oper
 }
 
 static bool request_answered(struct request *request, struct error *error) {
-    request->answer = rd_kafka_queue_poll(request->queue, -1);
+    request->answer = rd_kafka_queue_poll(request->queue, request->kafka->timeout_ms + 1000);
+    if (!request->answer)
+        return kafka_fail(request->kafka, RD_KAFKA_RESP_ERR__TIMED_OUT, NULL, error);
     rd_kafka_resp_err_t code = rd_kafka_event_error(request->answer);
     return !code ||
            kafka_fail(request->kafka, code, rd_kafka_event_error_string(request->answer), error);
