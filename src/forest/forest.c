@@ -7,8 +7,8 @@ enum {
     /* A shard that the cache has no room for is read once its letters are this many times its
      * size. Reading then costs a fixed amount for each letter, however large the forest is. */
     MAIL_TO_SHARD_RATIO = 4,
-    /* At this many times, it is read even by a commit that has done enough. Its letters must all fit
-     * in memory at once, and shards late in the order would otherwise never have their turn. */
+    /* At this many times, it is read even by a commit that has done enough. Its letters must all
+     * fit in memory at once, and shards late in the order would otherwise never have their turn. */
     OVERDUE_MAIL_RATIO = 6,
     /* It is worth a place in the cache if one batch brought letters of its own size, over this. */
     BUSY_SHARD_DIVISOR = 2,
@@ -148,8 +148,9 @@ static void consider(struct forest *forest, struct shelf *shelf, struct shard *s
     bool overdue = shard->mail_bytes >= OVERDUE_MAIL_RATIO * full_bytes;
     if (!shard->sealed && (overdue || has_allowance(forest))) {
         shard_count_mail(shelf, shard);
-        bool keep = has_allowance(forest) && (forest->eager || !forest->cache_full ||
-                    shard->inbox.size >= shard->snapshot_bytes / BUSY_SHARD_DIVISOR);
+        bool keep = has_allowance(forest) &&
+                    (forest->eager || !forest->cache_full ||
+                     shard->inbox.size >= shard->snapshot_bytes / BUSY_SHARD_DIVISOR);
         if (keep || shard->mail_bytes >= MAIL_TO_SHARD_RATIO * shard->snapshot_bytes) {
             serve(forest, shelf, shard, false, keep);
             return;
