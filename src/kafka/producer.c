@@ -1,8 +1,10 @@
 #include "kafka/producer.h"
 
+#include <signal.h>
 #include <stdio.h>
+#include <unistd.h>
 
-#include "system/clock.h"
+enum { STUCK_S = 300 };
 
 struct produced_topic {
     const struct topic *topic;
@@ -133,6 +135,29 @@ bool producer_begin(struct producer *producer, struct error *error) {
                      error);
 }
 
+static void give_up(int signal_number) {
+    (void)signal_number;
+    static const char words[] =
+        "kith: librdkafka is stuck in a commit; start kith again, and nothing is lost\n";
+    ssize_t written = write(STDERR_FILENO, words, sizeof words - 1);
+    (void)written;
+    _exit(1);
+}
+
+/* librdkafka can overstay this call's timeout while a coordinator is down, and nothing interrupts
+ * it. Should it never return, an exit at least lets a supervisor act. */
+static rd_kafka_error_t *send_offsets(struct producer *producer,
+                                      const rd_kafka_topic_partition_list_t *offsets,
+                                      const rd_kafka_consumer_group_metadata_t *membership) {
+    int timeout_ms = producer->kafka->timeout_ms;
+    signal(SIGALRM, give_up);
+    alarm(STUCK_S + (unsigned)timeout_ms / 1000);
+    rd_kafka_error_t *failure =
+        rd_kafka_send_offsets_to_transaction(producer->handle, offsets, membership, timeout_ms);
+    alarm(0);
+    return failure;
+}
+
 bool producer_commit(struct producer *producer, rd_kafka_t *consumer, const char *member_id,
                      const rd_kafka_topic_partition_list_t *offsets, struct error *error) {
     int timeout_ms = producer->kafka->timeout_ms;
@@ -153,8 +178,7 @@ bool producer_commit(struct producer *producer, rd_kafka_t *consumer, const char
         return kafka_fail(producer->kafka, RD_KAFKA_RESP_ERR__ASSIGNMENT_LOST,
                           "the group has dropped this instance", error);
     }
-    rd_kafka_error_t *failure =
-        rd_kafka_send_offsets_to_transaction(producer->handle, offsets, membership, timeout_ms);
+    rd_kafka_error_t *failure = send_offsets(producer, offsets, membership);
     rd_kafka_consumer_group_metadata_destroy(membership);
     return succeeded(producer, failure, "commit the offsets", error) &&
            succeeded(producer, rd_kafka_commit_transaction(producer->handle, timeout_ms),

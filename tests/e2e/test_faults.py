@@ -163,12 +163,13 @@ class Cluster:
         """The directory moves to a disk that fills up under the instance, and then back."""
         self.instances[number].kill()
         state = self.instances[number].state
+        kith("compact", "--state", state, expect=None)  # so that opening it takes no room
         script = state.with_suffix(".sh")
         # Small enough that RocksDB cannot reserve its log's space ahead.
         script.write_text(f"""#!/bin/sh
             exec unshare -rm --pid --fork --kill-child sh -c '
                 mkdir -p {state} && rm -rf {state}.kept && cp -a {state} {state}.kept
-                size=$(($(du -sk {state}.kept | cut -f1) * 2 + 4000))
+                size=$(($(du -sk {state}.kept | cut -f1) + 4000))
                 mount -t tmpfs -o size=$size"k" none {state} && cp -a {state}.kept/. {state}
                 (sleep 3; while sleep 0.2; do cat /dev/zero >>{state}/filler; done) 2>&- &
                 {KITH} "$@"; code=$?
@@ -190,6 +191,7 @@ class Cluster:
         faults = (self.FAULTS + more)[:count]
         for fault in faults:
             self.pause(1.5)
+            print(fault.__name__, end=" ", flush=True)
             fault(self, self.draw.randrange(3))
             for instance in self.instances:
                 assert instance.process.poll() is None, instance.log[-2000:]

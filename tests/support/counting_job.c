@@ -5,14 +5,15 @@
 #include "base/names.h"
 #include "proto/runtime.pb-c.h"
 
-#define OF_GAUGES .message = &kith__gauge__descriptor
-
-const struct topic words_topic = {"words", TOPIC_INPUT, OF_GAUGES};
-static const struct topic routed_topic = {"routed", TOPIC_ROUTED, OF_GAUGES};
-const struct topic echoes_topic = {"echoes", TOPIC_LOG, OF_GAUGES, .single = true};
-const struct topic totals_topic = {"totals", TOPIC_LATEST, OF_GAUGES, .single = true};
-const struct topic counts_table = {"counts", TOPIC_STATE, OF_GAUGES};
-const struct topic sums_table = {"sums", TOPIC_SHARED, OF_GAUGES};
+const struct topic words_topic = {"words", TOPIC_INPUT, .message = &kith__gauge__descriptor};
+static const struct topic routed_topic = {"routed", TOPIC_ROUTED,
+                                          .message = &kith__gauge__descriptor};
+const struct topic echoes_topic = {"echoes", TOPIC_LOG, .message = &kith__gauge__descriptor,
+                                   .single = true};
+const struct topic totals_topic = {"totals", TOPIC_LATEST, .message = &kith__gauge__descriptor,
+                                   .single = true};
+const struct topic counts_table = {"counts", TOPIC_STATE, .message = &kith__gauge__descriptor};
+const struct topic sums_table = {"sums", TOPIC_SHARED, .message = &kith__gauge__descriptor};
 
 static void *route_open(struct task *task, void *view) {
     (void)view;
