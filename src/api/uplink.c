@@ -3,7 +3,7 @@
 bool uplink_connect(struct uplink *uplink, struct error *error) {
     if (uplink->connected) return true;
     uplink->connected =
-        kafka_connect(&uplink->kafka, uplink->options, false, error) &&
+        kafka_connect(&uplink->kafka, uplink->options, error) &&
         deployment_open(&uplink->deployment, &uplink->kafka, uplink->topology, error);
     if (!uplink->connected) uplink_drop(uplink);
     return uplink->connected;

@@ -8,7 +8,7 @@ enum exit_code command_on_kafka(const struct invocation *call,
     struct kafka kafka;
     struct deployment deployment = {0};
     struct error error;
-    bool opened = kafka_connect(&kafka, call->options, false, &error) &&
+    bool opened = kafka_connect(&kafka, call->options, &error) &&
                   deployment_open(&deployment, &kafka, call->topology, &error);
     enum exit_code code = opened ? action(call, &deployment) : command_failed(&error);
     deployment_close(&deployment);

@@ -49,7 +49,7 @@ static void tell_trouble(struct watch *watch, struct error *error) {
 static bool begin(struct pass *pass, struct error *error) {
     struct watch *watch = pass->watch;
     struct kafka *kafka = &pass->kafka;
-    if (!kafka_connect(kafka, &watch->options, false, error) ||
+    if (!kafka_connect(kafka, &watch->options, error) ||
         !deployment_open(&pass->deployment, kafka, watch->topology, error))
         return false;
     pass->progress.deployment = &pass->deployment;

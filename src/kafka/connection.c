@@ -60,12 +60,19 @@ bool kafka_property_is_secret(const char *property) {
 
 enum { SYSLOG_WARNING = 4, SYSLOG_DEBUG = 7 };
 
+/* Not in struct kafka, which a producer that was walked away from outlives. */
+static atomic_bool logs_warnings;
+
+void kafka_log_warnings(void) {
+    logs_warnings = true;
+}
+
 static void on_log(const rd_kafka_t *handle, int level, const char *facility, const char *text) {
-    const struct kafka *kafka = rd_kafka_opaque(handle);
+    (void)handle;
     /* CONFWARN only says that a consumer ignores the producer's properties, and the reverse. */
     if (level == SYSLOG_DEBUG)
         log_info("librdkafka: %s", text);
-    else if (kafka->service && level <= SYSLOG_WARNING && strcmp(facility, "CONFWARN") != 0)
+    else if (logs_warnings && level <= SYSLOG_WARNING && strcmp(facility, "CONFWARN") != 0)
         log_warning("librdkafka: %s", text);
 }
 
@@ -145,8 +152,7 @@ rd_kafka_t *kafka_open_handle(struct kafka *kafka, rd_kafka_type_t type,
     return NULL;
 }
 
-bool kafka_connect(struct kafka *kafka, const struct options *options, bool service,
-                   struct error *error) {
+bool kafka_connect(struct kafka *kafka, const struct options *options, struct error *error) {
     static const struct kafka_property properties[] = {
         {"isolation.level", "read_committed", true},
         {"enable.partition.eof", "true", true},
@@ -156,7 +162,6 @@ bool kafka_connect(struct kafka *kafka, const struct options *options, bool serv
     };
     double timeout_s = options_real(options, "broker-timeout");
     *kafka = (struct kafka){.options = options,
-                            .service = service,
                             .timeout_ms = (int)(timeout_s * 1000),
                             .failure = OUTCOME_FATAL,
                             .trouble = {"no answer"}};

@@ -20,8 +20,6 @@ struct kafka {
     int timeout_ms;
     /* Lines INPUT=NAME, from --topic or the stored settings. The deployment owns them. */
     const char *renamings;
-    /* Whether to log librdkafka's warnings. Its threads read this. */
-    atomic_bool service;
     /* What the last failed call asks of a service, and the last complaint about a connection. */
     enum outcome failure;
     struct error trouble;
@@ -29,9 +27,11 @@ struct kafka {
 };
 
 /* Returns once a broker has answered. Close it whether or not that happens. */
-MUST_USE bool kafka_connect(struct kafka *kafka, const struct options *options, bool service,
+MUST_USE bool kafka_connect(struct kafka *kafka, const struct options *options,
                             struct error *error);
 void kafka_close(struct kafka *kafka);
+/* From now on, for a service. A command that ends by itself reports only what made it fail. */
+void kafka_log_warnings(void);
 
 struct kafka_property {
     const char *name, *value;

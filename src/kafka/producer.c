@@ -1,10 +1,8 @@
 #include "kafka/producer.h"
 
-#include <signal.h>
+#include <pthread.h>
 #include <stdio.h>
-#include <unistd.h>
-
-enum { STUCK_S = 300 };
+#include <time.h>
 
 struct produced_topic {
     const struct topic *topic;
@@ -76,11 +74,15 @@ bool producer_open(struct producer *producer, struct kafka *kafka, const char *t
                      "start transactions", error);
 }
 
+static void forget_topics(struct producer *producer) {
+    VEC_EACH (topic, &producer->topics) rd_kafka_topic_destroy(topic->handle);
+    VEC_FREE(&producer->topics);
+}
+
 void producer_close(struct producer *producer) {
     if (producer->handle)
         rd_kafka_purge(producer->handle, RD_KAFKA_PURGE_F_QUEUE | RD_KAFKA_PURGE_F_INFLIGHT);
-    VEC_EACH (topic, &producer->topics) rd_kafka_topic_destroy(topic->handle);
-    VEC_FREE(&producer->topics);
+    forget_topics(producer);
     if (producer->handle) rd_kafka_destroy(producer->handle);
     producer->handle = NULL;
 }
@@ -135,26 +137,54 @@ bool producer_begin(struct producer *producer, struct error *error) {
                      error);
 }
 
-static void give_up(int signal_number) {
-    (void)signal_number;
-    static const char words[] =
-        "kith: librdkafka is stuck in a commit; start kith again, and nothing is lost\n";
-    ssize_t written = write(STDERR_FILENO, words, sizeof words - 1);
-    (void)written;
-    _exit(1);
+struct offsets_call {
+    rd_kafka_t *handle;
+    rd_kafka_topic_partition_list_t *offsets;
+    rd_kafka_consumer_group_metadata_t *membership;
+    int timeout_ms;
+    rd_kafka_error_t *failure;
+    /* Set by the first to be done: the call, or the one who waits for it. The other cleans up. */
+    atomic_bool one_is_done;
+};
+
+static void *call_with_offsets(void *argument) {
+    struct offsets_call *call = argument;
+    call->failure = rd_kafka_send_offsets_to_transaction(call->handle, call->offsets,
+                                                         call->membership, call->timeout_ms);
+    rd_kafka_topic_partition_list_destroy(call->offsets);
+    rd_kafka_consumer_group_metadata_destroy(call->membership);
+    if (!atomic_exchange(&call->one_is_done, true)) return NULL;
+    rd_kafka_error_destroy(call->failure);
+    rd_kafka_destroy(call->handle);
+    free(call);
+    return NULL;
 }
 
-/* librdkafka can overstay this call's timeout while a coordinator is down, and nothing interrupts
- * it. Should it never return, an exit at least lets a supervisor act. */
+/* When a coordinator goes down, librdkafka 2.15 can stay in this call for ever, whatever its
+ * timeout. So it gets a thread that we can walk away from. The next session's producer fences this
+ * one. Takes `membership`. */
 static rd_kafka_error_t *send_offsets(struct producer *producer,
                                       const rd_kafka_topic_partition_list_t *offsets,
-                                      const rd_kafka_consumer_group_metadata_t *membership) {
-    int timeout_ms = producer->kafka->timeout_ms;
-    signal(SIGALRM, give_up);
-    alarm(STUCK_S + (unsigned)timeout_ms / 1000);
-    rd_kafka_error_t *failure =
-        rd_kafka_send_offsets_to_transaction(producer->handle, offsets, membership, timeout_ms);
-    alarm(0);
+                                      rd_kafka_consumer_group_metadata_t *membership) {
+    struct offsets_call *call = NEW(struct offsets_call);
+    *call = (struct offsets_call){producer->handle, rd_kafka_topic_partition_list_copy(offsets),
+                                  membership, .timeout_ms = producer->kafka->timeout_ms};
+    struct timespec deadline = {.tv_sec = time(NULL) + call->timeout_ms / 1000 + 2};
+    pthread_t thread;
+    int refused = pthread_create(&thread, NULL, call_with_offsets, call);
+    INVARIANT(!refused);
+    if (pthread_timedjoin_np(thread, NULL, &deadline) != 0) {
+        forget_topics(producer);
+        if (!atomic_exchange(&call->one_is_done, true)) {
+            pthread_detach(thread);
+            producer->handle = NULL;
+            return rd_kafka_error_new(RD_KAFKA_RESP_ERR__TIMED_OUT,
+                                      "the coordinator does not answer");
+        }
+        pthread_join(thread, NULL);
+    }
+    rd_kafka_error_t *failure = call->failure;
+    free(call);
     return failure;
 }
 
@@ -178,9 +208,8 @@ bool producer_commit(struct producer *producer, rd_kafka_t *consumer, const char
         return kafka_fail(producer->kafka, RD_KAFKA_RESP_ERR__ASSIGNMENT_LOST,
                           "the group has dropped this instance", error);
     }
-    rd_kafka_error_t *failure = send_offsets(producer, offsets, membership);
-    rd_kafka_consumer_group_metadata_destroy(membership);
-    return succeeded(producer, failure, "commit the offsets", error) &&
+    return succeeded(producer, send_offsets(producer, offsets, membership), "commit the offsets",
+                     error) &&
            succeeded(producer, rd_kafka_commit_transaction(producer->handle, timeout_ms),
                      "commit a transaction", error);
 }

@@ -77,8 +77,9 @@ static enum outcome connect_and_run(struct service *service, struct error *error
     const struct service_config *config = service->config;
     struct kafka kafka;
     struct deployment deployment = {0};
-    bool connected = kafka_connect(&kafka, config->options, service->has_connected, error);
-    kafka.service = service->has_connected |= connected;
+    bool connected = kafka_connect(&kafka, config->options, error);
+    service->has_connected |= connected;
+    if (connected) kafka_log_warnings();
     bool joined = connected && deployment_open(&deployment, &kafka, config->topology, error) &&
                   deployment_join(&deployment, service->tables, config->options, error);
     enum outcome outcome = !joined ? kafka.failure

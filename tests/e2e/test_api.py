@@ -105,6 +105,7 @@ def test_the_crawl_is_answered_as_the_commands_answer(loaded):
     assert loaded.request("GET", "/v1/locality", host="not a host").status == 400
 
 
+@pytest.mark.threads
 def test_closeness_is_that_of_the_command_and_follows_the_graph(loaded, tmp_path):
     assert loaded.get("/v1/closeness", n=5)["rankings"] == [command(loaded, "closeness", "-n", 5)]
     printed = command(loaded, "closeness", "--seed-host", "h7.example")
@@ -243,6 +244,7 @@ def test_a_read_shows_the_write_before_it(tmp_path):
         assert rating_count(api, neighbour) == 0
 
 
+@pytest.mark.threads
 def test_readers_beside_a_writer_see_whole_commits_in_order(tmp_path):
     """A batch spans several stored rows, and small shards split all the time."""
     size, batches = 50, 30
@@ -307,6 +309,7 @@ def test_reads_go_on_while_a_commit_is_stuck(tmp_path):
             assert stuck.result() == {"accepted": 1980}
 
 
+@pytest.mark.threads
 def test_a_live_pipe_is_read_beside_posts_and_serving_outlasts_it(tmp_path):
     with serve(tmp_path / "state", "-", *SCALE, stdin=subprocess.PIPE, text=True) as api:
         api.post({"user": "ann", "item": "posted", "rating": 4})

@@ -6,6 +6,8 @@ import select
 import signal
 import socket
 
+import pytest
+
 import workload
 from broker import eventually
 from contract import Client
@@ -40,6 +42,7 @@ def lists(api):
     return [[item["item"] for item in answer["items"]] for answer in answers]
 
 
+@pytest.mark.threads
 def test_any_instance_answers_for_any_user_and_host(deployment):
     with socket.create_server(("127.0.0.1", 0)) as proxy:
         proxied = {"http_proxy": f"http://127.0.0.1:{proxy.getsockname()[1]}", "no_proxy": ""}

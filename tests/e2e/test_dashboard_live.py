@@ -27,6 +27,7 @@ def ratings(users, items):
     return [{"user": user, "item": item, "rating": 5} for user in users for item in items]
 
 
+@pytest.mark.threads
 def test_it_starts_empty_updates_pauses_and_reconnects(browser, tmp_path):
     with (
         serve(tmp_path / "state", "--scale", "1:5") as client,

@@ -63,6 +63,7 @@ def test_a_tolerance_out_of_reach_is_a_failure():
     assert "the tolerance was not met" in done.stderr
 
 
+@pytest.mark.threads
 def test_all_pairs_and_both_directions():
     truth = {root: iterate(KITE, root) for root in ["a", "b", "c d", "é"]}
     lines = rows(gen(edge_list(KITE), "--all", "--both"))
