@@ -1,8 +1,9 @@
 #include "kafka/producer.h"
 
-#include <pthread.h>
 #include <stdio.h>
 #include <time.h>
+
+#include "system/monitor.h"
 
 struct produced_topic {
     const struct topic *topic;
@@ -170,9 +171,7 @@ static rd_kafka_error_t *send_offsets(struct producer *producer,
     *call = (struct offsets_call){producer->handle, rd_kafka_topic_partition_list_copy(offsets),
                                   membership, .timeout_ms = producer->kafka->timeout_ms};
     struct timespec deadline = {.tv_sec = time(NULL) + call->timeout_ms / 1000 + 2};
-    pthread_t thread;
-    int refused = pthread_create(&thread, NULL, call_with_offsets, call);
-    INVARIANT(!refused);
+    pthread_t thread = thread_start(call_with_offsets, call);
     if (pthread_timedjoin_np(thread, NULL, &deadline) != 0) {
         forget_topics(producer);
         if (!atomic_exchange(&call->one_is_done, true)) {
