@@ -5,12 +5,13 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "kafka/farewell.h"
 #include "kafka/follower.h"
 #include "kafka/offsets.h"
 #include "kafka/producer.h"
 #include "system/clock.h"
 
-enum { HOUSEKEEPING_MS = 10000, LEAVE_MS = 2000, RECORDS_PER_FOLLOWER_TURN = 1024 };
+enum { HOUSEKEEPING_MS = 10000, RECORDS_PER_FOLLOWER_TURN = 1024 };
 
 struct member {
     struct client client;
@@ -347,46 +348,12 @@ struct client *member_open(struct deployment *deployment, const char *instance,
     return NULL;
 }
 
-/* librdkafka cannot close while it waits for the answer to a rebalance. */
-static void go_along_with(struct member *member, rd_kafka_event_t *event) {
-    if (rd_kafka_event_type(event) != RD_KAFKA_EVENT_REBALANCE) return;
-    bool assigned = rd_kafka_event_error(event) == RD_KAFKA_RESP_ERR__ASSIGN_PARTITIONS;
-    rd_kafka_error_destroy((assigned ? rd_kafka_incremental_assign : rd_kafka_incremental_unassign)(
-        member->consumer, rd_kafka_event_topic_partition_list(event)));
-}
-
-static void go_along_until(struct member *member, rd_kafka_queue_t *queue,
-                           int (*done)(rd_kafka_t *consumer)) {
-    for (double deadline_s = clock_steady_s() + LEAVE_MS / 1e3;
-         !done(member->consumer) && clock_steady_s() < deadline_s;) {
-        rd_kafka_event_t *event = rd_kafka_queue_poll(queue, 5);
-        go_along_with(member, event);
-        rd_kafka_event_destroy(event);
-    }
-}
-
-static int has_left(rd_kafka_t *consumer) {
-    char *id = rd_kafka_memberid(consumer);
-    bool left = !id || !*id;
-    rd_kafka_mem_free(consumer, id);
-    return left;
-}
-
 static void close_consumer(struct member *member, bool leave) {
     rd_kafka_mem_free(member->consumer, member->id);
-    if (member->rebalancing) go_along_with(member, member->last);
-    rd_kafka_event_destroy(member->last);
-    /* A member with an instance id does not leave by closing, only by unsubscribing. */
-    if (leave && !rd_kafka_unsubscribe(member->consumer))
-        go_along_until(member, member->consumed, has_left);
-    rd_kafka_queue_t *closing = rd_kafka_queue_new(member->consumer);
-    rd_kafka_error_t *failure = rd_kafka_consumer_close_queue(member->consumer, closing);
-    if (!failure) go_along_until(member, closing, rd_kafka_consumer_closed);
-    rd_kafka_error_destroy(failure);
-    rd_kafka_queue_destroy(closing);
     rd_kafka_queue_io_event_enable(member->consumed, -1, NULL, 0);
-    rd_kafka_queue_destroy(member->consumed);
-    rd_kafka_destroy_flags(member->consumer, RD_KAFKA_DESTROY_F_NO_CONSUMER_CLOSE);
+    if (!member->rebalancing) rd_kafka_event_destroy(member->last);
+    farewell_say((struct farewell){member->consumer, member->consumed,
+                                   member->rebalancing ? member->last : NULL, leave});
 }
 
 void member_close(struct client *client, bool leave) {

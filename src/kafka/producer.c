@@ -1,9 +1,8 @@
 #include "kafka/producer.h"
 
 #include <stdio.h>
-#include <time.h>
 
-#include "system/monitor.h"
+#include "kafka/patience.h"
 
 struct produced_topic {
     const struct topic *topic;
@@ -75,15 +74,11 @@ bool producer_open(struct producer *producer, struct kafka *kafka, const char *t
                      "start transactions", error);
 }
 
-static void forget_topics(struct producer *producer) {
-    VEC_EACH (topic, &producer->topics) rd_kafka_topic_destroy(topic->handle);
-    VEC_FREE(&producer->topics);
-}
-
 void producer_close(struct producer *producer) {
     if (producer->handle)
         rd_kafka_purge(producer->handle, RD_KAFKA_PURGE_F_QUEUE | RD_KAFKA_PURGE_F_INFLIGHT);
-    forget_topics(producer);
+    VEC_EACH (topic, &producer->topics) rd_kafka_topic_destroy(topic->handle);
+    VEC_FREE(&producer->topics);
     if (producer->handle) rd_kafka_destroy(producer->handle);
     producer->handle = NULL;
 }
@@ -139,48 +134,39 @@ bool producer_begin(struct producer *producer, struct error *error) {
 }
 
 struct offsets_call {
-    rd_kafka_t *handle;
+    struct producer producer;
     rd_kafka_topic_partition_list_t *offsets;
     rd_kafka_consumer_group_metadata_t *membership;
     int timeout_ms;
     rd_kafka_error_t *failure;
-    /* Set by the first to be done: the call, or the one who waits for it. The other cleans up. */
-    atomic_bool one_is_done;
 };
 
-static void *call_with_offsets(void *argument) {
+static void call_with_offsets(void *argument) {
     struct offsets_call *call = argument;
-    call->failure = rd_kafka_send_offsets_to_transaction(call->handle, call->offsets,
+    call->failure = rd_kafka_send_offsets_to_transaction(call->producer.handle, call->offsets,
                                                          call->membership, call->timeout_ms);
     rd_kafka_topic_partition_list_destroy(call->offsets);
     rd_kafka_consumer_group_metadata_destroy(call->membership);
-    if (!atomic_exchange(&call->one_is_done, true)) return NULL;
-    rd_kafka_error_destroy(call->failure);
-    rd_kafka_destroy(call->handle);
-    free(call);
-    return NULL;
 }
 
-/* When a coordinator goes down, librdkafka 2.15 can stay in this call for ever, whatever its
- * timeout. So it gets a thread that we can walk away from. The next session's producer fences this
- * one. Takes `membership`. */
+static void close_late(void *argument) {
+    struct offsets_call *call = argument;
+    rd_kafka_error_destroy(call->failure);
+    producer_close(&call->producer);
+    free(call);
+}
+
+/* Takes `membership`. If the call hangs, it keeps the producer, which the next session's fences. */
 static rd_kafka_error_t *send_offsets(struct producer *producer,
                                       const rd_kafka_topic_partition_list_t *offsets,
                                       rd_kafka_consumer_group_metadata_t *membership) {
+    int timeout_ms = producer->kafka->timeout_ms;
     struct offsets_call *call = NEW(struct offsets_call);
-    *call = (struct offsets_call){producer->handle, rd_kafka_topic_partition_list_copy(offsets),
-                                  membership, .timeout_ms = producer->kafka->timeout_ms};
-    struct timespec deadline = {.tv_sec = time(NULL) + call->timeout_ms / 1000 + 2};
-    pthread_t thread = thread_start(call_with_offsets, call);
-    if (pthread_timedjoin_np(thread, NULL, &deadline) != 0) {
-        forget_topics(producer);
-        if (!atomic_exchange(&call->one_is_done, true)) {
-            pthread_detach(thread);
-            producer->handle = NULL;
-            return rd_kafka_error_new(RD_KAFKA_RESP_ERR__TIMED_OUT,
-                                      "the coordinator does not answer");
-        }
-        pthread_join(thread, NULL);
+    *call = (struct offsets_call){*producer, rd_kafka_topic_partition_list_copy(offsets),
+                                  membership, .timeout_ms = timeout_ms};
+    if (!call_with_patience(call_with_offsets, close_late, call, timeout_ms + 1000)) {
+        *producer = (struct producer){.kafka = producer->kafka};
+        return rd_kafka_error_new(RD_KAFKA_RESP_ERR__TIMED_OUT, "the coordinator does not answer");
     }
     rd_kafka_error_t *failure = call->failure;
     free(call);
