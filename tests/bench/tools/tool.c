@@ -12,7 +12,7 @@ int tool_main(int argc, char **argv, const struct option_spec *specs, bool (*run
         arguments_parse(&tool.options, tool.arguments, (size_t)argc - 1, &tool.count,
                         &tool.error) &&
         (options_given(&tool.options, "brokers") || FAIL(&tool.error, "--brokers is missing")) &&
-        kafka_connect(&tool.kafka, &tool.options, false, &tool.error) && run(&tool);
+        kafka_connect(&tool.kafka, &tool.options, &tool.error) && run(&tool);
     if (!ok) fprintf(stderr, "%s: %s\n", argv[0], tool.error.text);
     kafka_close(&tool.kafka);
     options_free(&tool.options);
