@@ -241,6 +241,13 @@ bool admin_delete(struct kafka *kafka, const struct remote_topics *topics, struc
     return request_close(&request, ok, "delete a topic", error);
 }
 
+static size_t count_assigned(const rd_kafka_ConsumerGroupDescription_t *group, size_t member) {
+    const rd_kafka_topic_partition_list_t *assigned =
+        rd_kafka_MemberAssignment_partitions(rd_kafka_MemberDescription_assignment(
+            rd_kafka_ConsumerGroupDescription_member(group, member)));
+    return assigned ? (size_t)assigned->cnt : 0;
+}
+
 static bool describe_group(struct kafka *kafka, int timeout_ms, struct group_facts *facts,
                            struct error *error) {
     const char *name = options_text(kafka->options, "prefix");
@@ -260,9 +267,12 @@ static bool describe_group(struct kafka *kafka, int timeout_ms, struct group_fac
         const rd_kafka_AclOperation_t *allowed =
             rd_kafka_ConsumerGroupDescription_authorized_operations(group, &count);
         /* Kafka lists no rights for a group that does not exist yet. */
-        *facts =
-            (struct group_facts){rd_kafka_ConsumerGroupDescription_member_count(group),
-                                 !count || allows(allowed, count, RD_KAFKA_ACL_OPERATION_READ)};
+        *facts = (struct group_facts){
+            .members = rd_kafka_ConsumerGroupDescription_member_count(group),
+            .joinable = !count || allows(allowed, count, RD_KAFKA_ACL_OPERATION_READ),
+            .stable = rd_kafka_ConsumerGroupDescription_state(group) ==
+                      RD_KAFKA_CONSUMER_GROUP_STATE_STABLE};
+        for (size_t i = 0; i < facts->members; i++) facts->assigned += count_assigned(group, i);
     }
     return request_close(&request, ok, "look up the consumer group", error);
 }

@@ -38,6 +38,9 @@ MUST_USE bool admin_delete(struct kafka *kafka, const struct remote_topics *topi
 struct group_facts {
     size_t members;
     bool joinable;
+    /* No rebalance is under way, and the members have this many partitions between them. */
+    bool stable;
+    size_t assigned;
 };
 
 MUST_USE bool admin_describe_group(struct kafka *kafka, struct group_facts *facts,

@@ -1,6 +1,7 @@
 #include "kafka/service.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <stdio.h>
 #include <sys/random.h>
 #include <unistd.h>
@@ -10,13 +11,20 @@
 #include "system/clock.h"
 #include "system/log.h"
 
-enum { PAUSE_MS_MIN = 100, PAUSE_MS_MAX = 5000, HEALTHY_SESSION_S = 30 };
+enum {
+    PAUSE_MS_MIN = 100,
+    PAUSE_MS_MAX = 5000,
+    HEALTHY_SESSION_S = 30,
+    LOOK_SOON_S = 2,
+    OWNERLESS_LOOKS_MAX = 3
+};
 
 struct service {
     const struct service_config *config;
     struct tables *tables;
     char instance[17];
     bool has_connected;
+    int ownerless_looks; /* in a row */
     struct health health;
 };
 
@@ -32,20 +40,36 @@ static bool name_instance(struct service *service, struct error *error) {
     return tables_write(service->tables, error);
 }
 
+/* A slot moves in two rebalances, and its old owner starts the second. If that one restarts in
+ * between, the group takes it back without a rebalance, and the slot stays with nobody. */
+static bool has_ownerless_slot(struct deployment *deployment) {
+    struct group_facts group;
+    struct error ignored; /* no answer is no news */
+    return admin_describe_group(deployment->kafka, &group, &ignored) && group.stable &&
+           group.assigned < admin_find_topic(&deployment->topics, &slots_topic)->partitions;
+}
+
+/* What librdkafka does not report. The next session mends it, or stops and says why. */
+static bool look_around(struct service *service, struct deployment *deployment,
+                        struct error *error) {
+    service->ownerless_looks = has_ownerless_slot(deployment) ? service->ownerless_looks + 1 : 0;
+    if (service->ownerless_looks == OWNERLESS_LOOKS_MAX)
+        return FAIL(error, "the group has left partitions without an owner");
+    return !deployment_topics_changed(deployment) ||
+           FAIL(error, "a topic was deleted, recreated or enlarged");
+}
+
 static enum outcome step_until_stopped(struct service *service, struct session *session,
                                        struct deployment *deployment) {
-    double check_every_s =
-        kafka_number(deployment->kafka, "topic.metadata.refresh.interval.ms") / 1e3;
+    double look_every_s = fmax(
+        kafka_number(deployment->kafka, "topic.metadata.refresh.interval.ms") / 1e3, LOOK_SOON_S);
+    service->ownerless_looks = 0;
     TRY(session_open(session));
-    for (double check_due_s = clock_steady_s() + check_every_s; !*service->config->stop;) {
+    for (double look_due_s = clock_steady_s() + LOOK_SOON_S; !*service->config->stop;) {
         TRY(session_step(session));
-        if (check_every_s <= 0 || clock_steady_s() < check_due_s) continue;
-        check_due_s = clock_steady_s() + check_every_s;
-        /* The next session says what happened to it, and stops if that matters. */
-        if (deployment_topics_changed(deployment)) {
-            error_set(&session->client->error, "a topic was deleted, recreated or enlarged");
-            return OUTCOME_RESTART;
-        }
+        if (clock_steady_s() < look_due_s) continue;
+        if (!look_around(service, deployment, &session->client->error)) return OUTCOME_RESTART;
+        look_due_s = clock_steady_s() + (service->ownerless_looks ? LOOK_SOON_S : look_every_s);
     }
     return session_commit(session);
 }
@@ -67,7 +91,9 @@ static enum outcome run_session(struct service *service, struct deployment *depl
                                          .health = service->health}};
     enum outcome outcome = step_until_stopped(service, &session, deployment);
     *error = client->error;
-    member_close(client, outcome != OUTCOME_RESTART || *config->stop);
+    /* Leaving is the one way to make the group rebalance. */
+    member_close(client, outcome != OUTCOME_RESTART || *config->stop ||
+                             service->ownerless_looks == OWNERLESS_LOOKS_MAX);
     service->health = session.engine.health;
     session_close(&session);
     return outcome;
