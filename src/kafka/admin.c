@@ -277,6 +277,11 @@ static bool describe_group(struct kafka *kafka, int timeout_ms, struct group_fac
     return request_close(&request, ok, "look up the consumer group", error);
 }
 
+bool admin_describe_live_group(struct kafka *kafka, struct group_facts *facts,
+                               struct error *error) {
+    return describe_group(kafka, kafka->timeout_ms, facts, error);
+}
+
 /* A new cluster has no coordinator until it is first asked for one, and librdkafka asks once. */
 bool admin_describe_group(struct kafka *kafka, struct group_facts *facts, struct error *error) {
     for (int timeout_ms = 500;; timeout_ms *= 2) {

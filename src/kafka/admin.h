@@ -46,6 +46,12 @@ struct group_facts {
 MUST_USE bool admin_describe_group(struct kafka *kafka, struct group_facts *facts,
                                    struct error *error);
 
+/* One long attempt, for when the coordinator has just answered. librdkafka can abort the process if
+ * this request times out while the coordinator is down, so a service must not ask at other times.
+ */
+MUST_USE bool admin_describe_live_group(struct kafka *kafka, struct group_facts *facts,
+                                        struct error *error);
+
 enum partition_edge {
     EDGE_FIRST,  /* the oldest offset that is kept */
     EDGE_STABLE, /* the first offset of an open transaction, or else the end */

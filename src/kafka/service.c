@@ -24,7 +24,8 @@ struct service {
     struct tables *tables;
     char instance[17];
     bool has_connected;
-    int ownerless_looks; /* in a row */
+    int ownerless_looks;
+    double slots_due_s;
     struct health health;
 };
 
@@ -45,31 +46,39 @@ static bool name_instance(struct service *service, struct error *error) {
 static bool has_ownerless_slot(struct deployment *deployment) {
     struct group_facts group;
     struct error ignored; /* no answer is no news */
-    return admin_describe_group(deployment->kafka, &group, &ignored) && group.stable &&
+    return admin_describe_live_group(deployment->kafka, &group, &ignored) && group.stable &&
            group.assigned < admin_find_topic(&deployment->topics, &slots_topic)->partitions;
 }
 
-/* What librdkafka does not report. The next session mends it, or stops and says why. */
-static bool look_around(struct service *service, struct deployment *deployment,
+/* Looks once on joining, since only our own return can have caused it, and again while it lasts. */
+static bool check_slots(struct service *service, struct deployment *deployment,
                         struct error *error) {
-    service->ownerless_looks = has_ownerless_slot(deployment) ? service->ownerless_looks + 1 : 0;
-    if (service->ownerless_looks == OWNERLESS_LOOKS_MAX)
-        return FAIL(error, "the group has left partitions without an owner");
-    return !deployment_topics_changed(deployment) ||
-           FAIL(error, "a topic was deleted, recreated or enlarged");
+    if (clock_steady_s() < service->slots_due_s) return true;
+    bool ownerless = has_ownerless_slot(deployment);
+    service->slots_due_s = ownerless ? clock_steady_s() + LOOK_SOON_S : INFINITY;
+    service->ownerless_looks += ownerless;
+    return service->ownerless_looks < OWNERLESS_LOOKS_MAX ||
+           FAIL(error, "the group has left partitions without an owner");
 }
 
 static enum outcome step_until_stopped(struct service *service, struct session *session,
                                        struct deployment *deployment) {
-    double look_every_s = fmax(
+    double check_every_s = fmax(
         kafka_number(deployment->kafka, "topic.metadata.refresh.interval.ms") / 1e3, LOOK_SOON_S);
+    struct error *error = &session->client->error;
     service->ownerless_looks = 0;
+    service->slots_due_s = 0;
     TRY(session_open(session));
-    for (double look_due_s = clock_steady_s() + LOOK_SOON_S; !*service->config->stop;) {
+    for (double check_due_s = clock_steady_s() + check_every_s; !*service->config->stop;) {
         TRY(session_step(session));
-        if (clock_steady_s() < look_due_s) continue;
-        if (!look_around(service, deployment, &session->client->error)) return OUTCOME_RESTART;
-        look_due_s = clock_steady_s() + (service->ownerless_looks ? LOOK_SOON_S : look_every_s);
+        if (session->has_joined && !check_slots(service, deployment, error)) return OUTCOME_RESTART;
+        if (clock_steady_s() < check_due_s) continue;
+        check_due_s = clock_steady_s() + check_every_s;
+        /* The next session says what happened to it, and stops if that matters. */
+        if (deployment_topics_changed(deployment)) {
+            error_set(error, "a topic was deleted, recreated or enlarged");
+            return OUTCOME_RESTART;
+        }
     }
     return session_commit(session);
 }
