@@ -97,12 +97,7 @@ static enum outcome commit(struct transaction *transaction, bool *wrote_rows) {
         *wrote_rows |= claim->running && claim->running->task.staged.count;
         VEC_PUSH(&transaction->offsets, claim->next);
     }
-    if (!*wrote_rows && transaction->made.count == 0) {
-        engine_report(&session->engine);
-        return OUTCOME_OK;
-    }
-
-    TRY(send_all(transaction));
+    if (*wrote_rows || transaction->made.count) TRY(send_all(transaction));
     /* A crash here leaves Kafka ahead of the store, which the next restore makes good. */
     engine_store_rows(&session->engine);
     TRY(changelogs_store(&session->changelogs));
