@@ -1,7 +1,7 @@
-/* How a table is laid out, worked out from its first rows. */
+/* How a table is laid out: its delimiter, and which column holds which field. */
 #pragma once
 
-#include "formats/reading.h"
+#include "events/fields.h"
 #include "formats/rows.h"
 
 enum table_kind { TABLE_RATINGS, TABLE_LINKS, TABLE_TITLES, TABLE_NETFLIX };
@@ -26,28 +26,18 @@ struct layout {
     bool ids_look_rounded;
 };
 
-enum layout_verdict {
-    LAYOUT_FOUND,
-    LAYOUT_UNKNOWN,   /* nothing in the sample looks like data */
-    LAYOUT_AMBIGUOUS, /* it is data, but an option must say how to read it */
-};
+/* From columns as --columns names them. The delimiter and the lines are left zero. */
+MUST_USE bool layout_of_names(const char *columns, struct layout *layout, struct error *error);
+/* Checks a value of --columns. */
+MUST_USE bool layout_check_columns(const char *columns, struct error *error);
+/* Settles the kind of table by the columns that it has, and forgets those that it does not use. */
+bool layout_settle_kind(struct layout *layout);
 
-/* `sample` holds whole lines. Unless the layout is found, `error` says why. */
-enum layout_verdict layout_detect(struct reading *reading, struct bytes sample,
-                                  struct layout *layout, struct error *error);
-
+/* Empty if the layout or the row has no such column. */
+struct bytes layout_cell(const struct layout *layout, const struct row *row, enum field field);
+/* Whether the row looks like data. Less will do if a header or an option has `stated` the layout.
+ */
+bool layout_fits(const struct layout *layout, const struct row *row, bool stated);
 /* Whether the row's columns of one name have one value. */
 MUST_USE bool layout_check_twins(const struct layout *layout, const struct row *row,
                                  struct error *error);
-
-/* Checks a value of --columns. */
-MUST_USE bool layout_check_columns(const char *columns, struct error *error);
-
-/* In the order of the choices of --delimiter, after "auto". */
-#define DELIMITER_NAMES "tab|colons|semicolon|comma|bar|spaces"
-struct bytes delimiter_name(char delimiter);
-
-/* The Netflix Prize heads each movie's ratings with a line such as "8:". */
-bool row_names_movie(const struct row *row);
-/* Whether a link's type, as site auditors write it, is a hyperlink. */
-bool type_is_hyperlink(struct bytes type);

@@ -5,6 +5,7 @@
 #include "base/ascii.h"
 #include "formats/bundle.h"
 #include "formats/codecs.h"
+#include "formats/detect.h"
 #include "formats/folder.h"
 #include "formats/json_file.h"
 #include "formats/site.h"
@@ -85,7 +86,7 @@ static bool read_by_sample(struct reading *reading, struct stream *stream, struc
     struct error error;
     bool all = stream->ended && !reading->origin.failed && sample.size < SAMPLE_BYTES;
     enum layout_verdict verdict =
-        layout_detect(reading, all ? sample : whole_lines(sample), &layout, &error);
+        detect_layout(reading, all ? sample : whole_lines(sample), &layout, &error);
     if (verdict == LAYOUT_FOUND)
         table_read(reading, stream, &layout);
     else if (verdict == LAYOUT_UNKNOWN && !final)

@@ -2,6 +2,15 @@
 
 #include "base/ascii.h"
 
+const char delimiters[DELIMITERS] = {'\t', DELIMITER_COLONS, ';', ',', '|', DELIMITER_SPACES};
+
+struct bytes delimiter_name(char delimiter) {
+    struct bytes names = bytes_of(DELIMITER_NAMES), name = names;
+    for (size_t i = 0; i < DELIMITERS && (!i || delimiters[i - 1] != delimiter); i++)
+        name = ascii_take_until(&names, '|');
+    return name;
+}
+
 /* Takes the cell at the front of `rest` as it stands, and the delimiter after it. */
 static inline struct bytes take_plain(struct bytes *rest, char delimiter) {
     const char *start = rest->data, *at = start, *end = start + rest->size;

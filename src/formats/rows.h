@@ -9,6 +9,14 @@ enum { ROW_CELLS_MAX = 1000, QUOTED_LINES_MAX = 1000 };
 /* A character, or one of these. */
 enum { DELIMITER_COLONS = ':', DELIMITER_SPACES = ' ' };
 
+/* Where two fit equally well, the earlier wins: a comma may be a decimal one. */
+enum { DELIMITERS = 6 };
+extern const char delimiters[DELIMITERS];
+
+/* In that order, as --delimiter names them. */
+#define DELIMITER_NAMES "tab|colons|semicolon|comma|bar|spaces"
+struct bytes delimiter_name(char delimiter);
+
 struct row {
     struct bytes raw;
     uint64_t line;

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "base/ascii.h"
+#include "formats/cells.h"
 
 struct table {
     struct reading *reading;

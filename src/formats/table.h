@@ -2,5 +2,6 @@
 #pragma once
 
 #include "formats/layout.h"
+#include "formats/reading.h"
 
 void table_read(struct reading *reading, struct stream *stream, const struct layout *layout);
