@@ -5,7 +5,7 @@
  * queue, so each time the work doubles, a small search from the queue's head looks for the root. */
 #include "gen/standing.h"
 
-#include "gen/descent.h"
+#include "gen/fall_back.h"
 
 enum {
     /* A solve takes about this many passes, so local work is given as much before giving way. */
@@ -23,42 +23,11 @@ enum {
 #define RELAXATION 1.15
 /* The common level is corrected when it takes up this share of what the test allows. */
 #define IMBALANCE_SHARE_MAX 0.15
-/* A fall-back solves to this share of the tolerance, which leaves room for later changes. */
-#define FALL_BACK_MARGIN 0.5
 /* Beyond any true level, and well within what can be squared. */
 #define LEVEL_MIN 1e-100
 #define LEVEL_MAX 1e70
 /* Running sums are redone when rounding could fill this share of what the test allows. */
 #define DOUBT_SHARE_MAX 0.1
-
-enum mark { QUEUED = 1, CHANGED = 2, SEARCHED = 4 };
-
-enum phase { LOCAL, FALLING_BACK, SOLVING };
-
-struct standing {
-    const struct graph *graph;
-    uint32_t root;
-    double tolerance, bound, strain_allowed;
-
-    /* By node. */
-    struct level *levels;
-    struct balance *balances;
-    uint8_t *marks;
-    size_t capacity;
-
-    VEC(uint32_t) queue, changed, searched;
-    size_t queue_head;
-
-    enum phase phase;
-    struct standing_work work;
-    /* Since it was last settled, or solved afresh. */
-    size_t local_visits, next_search_visits, next_correction_visits;
-    bool may_be_split;
-    size_t part_arcs; /* at the last fall-back */
-
-    struct rows *rows;
-    struct descent *descent;
-};
 
 static void *grow_zeroed(void *items, size_t old_count, size_t count, size_t size) {
     char *grown = memory_resize(items, count, size);
@@ -104,32 +73,6 @@ static inline bool passes(const struct standing *self, const struct balance *bal
     return fabs(balance->residual) + balance->doubt <= self->strain_allowed * balance->slack;
 }
 
-static inline void enqueue(struct standing *self, uint32_t node) {
-    if (self->marks[node] & QUEUED || node == self->root) return;
-    self->marks[node] |= QUEUED;
-    VEC_PUSH(&self->queue, node);
-}
-
-static uint32_t dequeue(struct standing *self) {
-    uint32_t node = self->queue.items[self->queue_head++];
-    self->marks[node] &= (uint8_t)~QUEUED;
-    if (2 * self->queue_head >= self->queue.count) {
-        self->queue.count -= self->queue_head;
-        memmove(self->queue.items, self->queue.items + self->queue_head,
-                self->queue.count * sizeof node);
-        self->queue_head = 0;
-    }
-    return node;
-}
-
-static void set_level(struct standing *self, uint32_t node, struct level level) {
-    if (level.high != self->levels[node].high && !(self->marks[node] & CHANGED)) {
-        self->marks[node] |= CHANGED;
-        VEC_PUSH(&self->changed, node);
-    }
-    self->levels[node] = level;
-}
-
 /* Adds to a node's running sums, and to its doubt all that the addition can get wrong. */
 static inline void adjust(struct standing *self, uint32_t node, struct balance change) {
     struct balance *balance = &self->balances[node];
@@ -168,11 +111,6 @@ void standing_edge_changed(struct standing *standing, uint32_t a, uint32_t b, do
     change_arc(standing, b, a, old_weight, weight);
 }
 
-static void cut_off(struct standing *self, uint32_t node) {
-    set_level(self, node, (struct level){0});
-    self->balances[node] = (struct balance){0};
-}
-
 /* Moves a node to where its neighbours would have it, and tells them. */
 static void relax(struct standing *self, uint32_t node, const struct graph_node *row) {
     struct balance own = self->balances[node];
@@ -195,7 +133,6 @@ static void relax(struct standing *self, uint32_t node, const struct graph_node 
     }
     double size = strength * (fabs(by) * (1 + row->degree) + DBL_EPSILON * to);
     adjust(self, node, (struct balance){-strength * by, 0, ARC_ROUNDING * size});
-    self->work.relaxations++;
 }
 
 /* Returns the arcs visited. */
@@ -291,72 +228,6 @@ static void forget_disturbance(struct standing *self) {
     self->may_be_split = false;
 }
 
-/* The solve works on a copy of the part, so the graph may go on changing meanwhile. */
-static void start_solving(struct standing *self) {
-    while (self->queue.count > 0) dequeue(self);
-    forget_disturbance(self);
-    self->phase = SOLVING;
-    self->work.fall_backs++;
-    self->part_arcs = 0;
-    if (graph_node(self->graph, self->root)->degree == 0) return;
-    uint32_t *row_of = rows_new_index(self->graph);
-    struct rows *rows = self->rows = rows_open(self->graph, self->root, row_of);
-    struct level *guess = NEW_ARRAY(struct level, rows->count);
-    size_t known = 0;
-    for (uint32_t row = 0; row < rows->count; row++) {
-        guess[row] = self->levels[rows->nodes[row]];
-        known += guess[row].high > 0;
-    }
-    self->descent = descent_open(kernel_available(0), rows, row_of[self->root],
-                                 known > rows->count / 2 + 1 ? guess : NULL,
-                                 self->tolerance * FALL_BACK_MARGIN);
-    self->part_arcs = rows->arcs;
-    self->work.arc_visits += 2 * rows->arcs;
-    free(guess);
-    free(row_of);
-}
-
-/* Takes the solve's levels. Every node in the part, and any that a change touched meanwhile, then
- * has its sums redone through the queue. */
-static void finish_solving(struct standing *self) {
-    struct balance unknown = {.doubt = INFINITY};
-    for (uint32_t row = 0; self->descent && row < self->rows->count; row++) {
-        uint32_t node = self->rows->nodes[row];
-        set_level(self, node, self->descent->levels[row]);
-        self->marks[node] |= SEARCHED;
-    }
-    for (uint32_t node = 0; node < self->capacity; node++) {
-        bool solved = self->marks[node] & SEARCHED;
-        self->marks[node] &= (uint8_t)~SEARCHED;
-        if (node == self->root) continue;
-        if (!solved) cut_off(self, node);
-        if (solved || self->marks[node] & QUEUED) self->balances[node] = unknown;
-        if (solved) enqueue(self, node);
-    }
-    /* If the solve fell short, local work cannot do better, and must not go on trying. */
-    double reached = self->descent ? self->descent->progress.bound : 0;
-    self->bound = reached <= self->tolerance ? self->tolerance : 2 * reached;
-    self->strain_allowed = self->bound < INFINITY ? strain_allowed(self->bound) : 0;
-    if (self->bound == INFINITY)
-        while (self->queue.count > 0) dequeue(self);
-    descent_close(self->descent);
-    rows_close(self->rows);
-    self->descent = NULL;
-    self->rows = NULL;
-    self->phase = LOCAL;
-    self->next_correction_visits += self->part_arcs;
-}
-
-static void solve_further(struct standing *self) {
-    bool ended = true;
-    if (self->descent) {
-        ended = descent_advance(self->descent);
-        self->work.arc_visits += self->descent->progress.arc_visits;
-        self->descent->progress.arc_visits = 0;
-    }
-    if (ended) finish_solving(self);
-}
-
 bool standing_work(struct standing *standing, size_t arc_visits) {
     fit_graph(standing);
     /* A node that needs no work counts too, so that a slice of those also ends. */
@@ -364,8 +235,11 @@ bool standing_work(struct standing *standing, size_t arc_visits) {
         size_t before = standing->work.arc_visits;
         switch (standing->phase) {
         case LOCAL: work_locally(standing, arc_visits); break;
-        case FALLING_BACK: start_solving(standing); break;
-        case SOLVING: solve_further(standing); break;
+        case FALLING_BACK:
+            forget_disturbance(standing);
+            fall_back_start(standing);
+            break;
+        case SOLVING: fall_back_advance(standing); break;
         }
         done += standing->work.arc_visits - before;
     }

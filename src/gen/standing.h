@@ -12,7 +12,6 @@
 
 struct standing_work {
     size_t arc_visits; /* of all kinds, fall-backs included */
-    size_t relaxations;
     size_t fall_backs;
 };
 
