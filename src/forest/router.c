@@ -5,7 +5,7 @@
 #include "forest/totals.h"
 #include "url/rules.h"
 
-enum { CACHE_SLOTS = 8 << 10, LINKS_LETTER_BYTES_MAX = 64 << 10 };
+enum { LINKS_LETTER_BYTES_MAX = 64 << 10 };
 
 /* A parsed URL, with all that a link needs of it. */
 struct place {
@@ -15,23 +15,12 @@ struct place {
     bool has_query;
 };
 
-/* The pages of a site repeat the same hrefs, so the latest ones are kept resolved. */
-struct cache_slot {
-    uint64_t digest; /* of the href and the part of the base that it depends on */
-    struct node_key key;
-    uint8_t host_size, path_size, directory_size;
-    bool has_query;
-    char text[164];
-};
-
 struct router {
     struct task *task;
     struct url_parser *parser;
     bool slash_as_file;
     struct outbox outbox;
     struct counts skipped;
-    struct cache_slot *cache;
-    uint64_t scope_seeds[URL_SCOPES];
 
     /* The page of the latest event: as it was written, and parsed. */
     struct buffer written, identity;
@@ -54,14 +43,12 @@ struct router *router_open(struct task *task) {
     router->parser = url_parser_open(task->state->options);
     router->slash_as_file = options_flag(task->state->options, "slash-as-file");
     router->outbox = outbox_open(task);
-    router->cache = NEW_ARRAY(struct cache_slot, CACHE_SLOTS);
     return router;
 }
 
 void router_close(struct router *router) {
     url_parser_close(router->parser);
     outbox_close(&router->outbox);
-    free(router->cache);
     buffer_free(&router->written);
     buffer_free(&router->identity);
     buffer_free(&router->targets);
@@ -69,8 +56,7 @@ void router_close(struct router *router) {
     free(router);
 }
 
-static struct place place_of(const struct router *router, struct url url) {
-    uint64_t host = state_hash(router->task->state, url.host);
+static struct place place_of(const struct router *router, struct url url, uint64_t host) {
     return (struct place){{host, page_id(host, url.path)},
                           url.host,
                           url.path,
@@ -78,43 +64,17 @@ static struct place place_of(const struct router *router, struct url url) {
                           path_has_query(url.path)};
 }
 
-static void seed_scopes(struct router *router) {
-    for (enum url_scope scope = 0; scope < URL_SCOPES; scope++)
-        router->scope_seeds[scope] =
-            state_hash(router->task->state, url_base_part(router->parser, scope));
-}
-
-static void remember(struct cache_slot *slot, uint64_t digest, const struct place *place) {
-    if (place->host.size + place->path.size > sizeof slot->text) return;
-    slot->digest = digest;
-    slot->key = place->key;
-    slot->host_size = (uint8_t)place->host.size;
-    slot->path_size = (uint8_t)place->path.size;
-    slot->directory_size = (uint8_t)place->directory_size;
-    slot->has_query = place->has_query;
-    memcpy(slot->text, place->host.data, place->host.size + place->path.size);
-}
-
 /* Tallies an href of no use. The place lasts until the next call. */
 static bool resolve(struct router *router, struct bytes href, struct place *place) {
-    const char *fragment = memchr(href.data, '#', href.size);
-    if (fragment) href.size = (size_t)(fragment - href.data) + 1;
-    uint64_t digest = hash_bytes(href, router->scope_seeds[url_scope_of(router->parser, href)]);
-    struct cache_slot *slot = &router->cache[digest % CACHE_SLOTS];
-    if (slot->digest == digest) {
-        *place = (struct place){slot->key, bytes_at(slot->text, slot->host_size),
-                                bytes_at(slot->text + slot->host_size, slot->path_size),
-                                slot->directory_size, slot->has_query};
-        return true;
-    }
     struct url url;
     enum url_outcome outcome = url_resolve(router->parser, href, &url);
     if (outcome != URL_OK) {
         counts_add(&router->skipped, COUNT_SKIPPED + outcome, 1);
         return false;
     }
-    *place = place_of(router, url);
-    remember(slot, digest, place);
+    bool at_home = bytes_equal(url.host, router->page.host);
+    *place = place_of(router, url,
+                      at_home ? router->page.key.host : state_hash(router->task->state, url.host));
     return true;
 }
 
@@ -167,9 +127,8 @@ static bool enter_page(struct router *router, struct bytes text, const struct re
     buffer_add(&router->identity, url.path);
     url.host.data = router->identity.data;
     url.path.data = router->identity.data + url.host.size;
-    router->page = place_of(router, url);
+    router->page = place_of(router, url, state_hash(router->task->state, url.host));
     router->spelling = url.spelling;
-    seed_scopes(router);
     return true;
 }
 
@@ -189,7 +148,6 @@ static bool gather_targets(struct router *router, const Kith__Outlinks *outlinks
     router->targets.size = router->order.count = 0;
     if (*outlinks->base_url) {
         url_rebase(router->parser, bytes_of(outlinks->base_url));
-        seed_scopes(router);
         router->has_page = false;
     }
     for (size_t i = 0; i < outlinks->n_links && router->targets.size <= LETTER_BYTES_MAX; i++) {

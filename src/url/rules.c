@@ -85,20 +85,16 @@ static void add_kept_parameters(const struct url_rules *rules, struct bytes list
     }
 }
 
-static void add_path(const struct url_rules *rules, struct url_parts parts, struct buffer *out) {
-    bool drops = rules->drop_sessions || rules->dropped_count;
-    if (!drops && !rules->fold_index) {
-        buffer_add(out, bytes_at(parts.path.data, parts.path.size + parts.query.size));
-        return;
-    }
-    const char *slash = memrchr(parts.path.data, '/', parts.path.size);
-    struct bytes last = bytes_after(parts.path, (size_t)(slash - parts.path.data));
+static void add_path(const struct url_rules *rules, struct bytes whole, struct buffer *out) {
+    struct bytes path = piece_until(whole, '?');
+    const char *slash = memrchr(path.data, '/', path.size);
+    struct bytes last = bytes_after(path, (size_t)(slash - path.data));
     struct bytes file = bytes_after(piece_until(last, ';'), 1);
-    buffer_add(out, bytes_at(parts.path.data, parts.path.size - last.size + 1));
+    buffer_add(out, bytes_at(path.data, path.size - last.size + 1));
     if (!rules->fold_index || !matches_any(file, index_pages, COUNT_OF(index_pages), strncasecmp))
         buffer_add(out, file);
     add_kept_parameters(rules, bytes_after(last, file.size + 1), ';', out);
-    add_kept_parameters(rules, parts.query, '&', out);
+    add_kept_parameters(rules, bytes_after(whole, path.size), '&', out);
 }
 
 /* The size of what stands before the registrable domain, dot included. */
@@ -109,23 +105,28 @@ static size_t subdomain_size(struct bytes name, struct buffer *scratch) {
     return domain ? (size_t)(domain - text) : 0;
 }
 
-void url_rules_apply(const struct url_rules *rules, struct url_parts parts, struct buffer *out,
-                     struct url *url) {
-    struct bytes name = parts.name, www = bytes_of("www.");
+void url_rules_apply(const struct url_rules *rules, const struct url_parts *parts,
+                     struct buffer *out, struct url *url) {
+    struct bytes name = parts->name, www = bytes_of("www.");
     if (name.size > 1 && name.data[name.size - 1] == '.') name.size--;
     if (name.size > www.size && bytes_start_with(name, www) && !rules->keep_www) {
         name = bytes_after(name, www.size);
         url->spelling |= SPELLING_WWW;
     }
+    if (!rules->by_domain && !rules->fold_index && !rules->drop_sessions && !rules->dropped_count &&
+        name.data + name.size == parts->port.data) {
+        url->host = bytes_at(name.data, name.size + parts->port.size);
+        url->path = parts->path;
+        return;
+    }
     out->size = 0;
-    size_t subdomain = rules->by_domain && parts.is_domain ? subdomain_size(name, out) : 0;
+    size_t subdomain = rules->by_domain && parts->is_domain ? subdomain_size(name, out) : 0;
     buffer_add(out, bytes_after(name, subdomain));
-    buffer_add(out, parts.port);
+    buffer_add(out, parts->port);
     size_t host_size = out->size;
-    /* The standard escapes '<' in a path and bans it from a host, so nothing else looks like this.
-     */
+    /* The standard escapes '<' in a path, so no other path looks like this. */
     if (subdomain) buffer_printf(out, "/<%.*s>", (int)subdomain - 1, name.data);
-    add_path(rules, parts, out);
+    add_path(rules, parts->path, out);
     url->host = bytes_at(out->data, host_size);
     url->path = bytes_after(buffer_bytes(out), host_size);
 }

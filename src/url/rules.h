@@ -12,16 +12,15 @@ struct url_rules {
 /* NULL gives the defaults. The rules borrow from the options. */
 struct url_rules url_rules_from(const struct options *options);
 
-/* As the standard serialises them. `port` and `query` start with their ':' and '?', or are empty.
- */
+/* As the standard serialises them. The port, with its ':', follows the name in memory. */
 struct url_parts {
-    struct bytes name, port, path, query;
+    struct bytes name, port, path; /* the path with the query */
     bool is_domain;
 };
 
-/* Builds the identity in `out`, which `url` then points into. Adds to url->spelling. */
-void url_rules_apply(const struct url_rules *rules, struct url_parts parts, struct buffer *out,
-                     struct url *url);
+/* `url` points into the parts or, where they had to change, into `out`. Adds to url->spelling. */
+void url_rules_apply(const struct url_rules *rules, const struct url_parts *parts,
+                     struct buffer *out, struct url *url);
 
 /* Adds "host/path" for people to read, with a subdomain back in its place. */
 void url_add_text(struct buffer *out, struct bytes host, struct bytes path);

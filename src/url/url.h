@@ -1,5 +1,5 @@
-/* URLs as kith identifies them. ada parses and resolves by the WHATWG standard; what is left to do
- * here is to drop all that is not part of a page's identity. */
+/* URLs as kith identifies them. ada parses and resolves by the WHATWG standard, unless the text is
+ * plain (plain.h). What is left to do here is to drop all that is not part of a page's identity. */
 #pragma once
 
 #include "base/buffer.h"
@@ -13,7 +13,7 @@ enum { SPELLING_HTTPS = 1, SPELLING_WWW = 2, SPELLINGS = 4 };
 
 struct url {
     struct bytes host; /* with the port, unless that is the default */
-    struct bytes path; /* with the query; it follows the host in memory */
+    struct bytes path; /* with the query */
     uint8_t spelling;
 };
 
@@ -26,7 +26,7 @@ const char *url_outcome_text(enum url_outcome outcome);
 struct url_parser *url_parser_open(const struct options *options);
 void url_parser_close(struct url_parser *parser);
 
-/* Parses an absolute URL. Any `url` lasts until the parser's next call. */
+/* Parses an absolute URL. Any `url` may borrow from the text, and lasts until the next call. */
 MUST_USE enum url_outcome url_parse(struct url_parser *parser, struct bytes text, struct url *url);
 
 /* Parses a page's URL, and makes it the base for url_resolve(). */
@@ -39,13 +39,6 @@ MUST_USE enum url_outcome url_parse_typed(struct url_parser *parser, struct byte
 void url_rebase(struct url_parser *parser, struct bytes href);
 MUST_USE enum url_outcome url_resolve(struct url_parser *parser, struct bytes href,
                                       struct url *url);
-
-/* How much of the base an href depends on. */
-enum url_scope { SCOPE_NOTHING, SCOPE_ORIGIN, SCOPE_DIRECTORY, SCOPE_PAGE, URL_SCOPES };
-
-enum url_scope url_scope_of(const struct url_parser *parser, struct bytes href);
-/* That part of the base. An href resolves alike under all bases that agree on it. */
-struct bytes url_base_part(const struct url_parser *parser, enum url_scope scope);
 
 /* Adds a Kafka key that is equal for all spellings of one page, under any options. */
 void url_add_order_key(struct buffer *key, struct bytes url);

@@ -1,6 +1,7 @@
 #include "base/names.h"
 #include "base/options.h"
 #include "base/random.h"
+#include "base/sort.h"
 #include "base/text.h"
 #include "proto/events.pb-c.h"
 #include "support/test.h"
@@ -83,6 +84,30 @@ TEST(a_message_prints_as_json) {
     buffer_free(&out);
 }
 
-RUN_TESTS(CASE(a_map_agrees_with_an_array), CASE(names_keep_their_numbers),
+TEST(a_sort_is_ascending_and_stable) {
+    struct random random = {1};
+    keyed_list list = {0};
+    for (int round = 0; round < 400; round++) {
+        size_t count = random_below(&random, 1U << round % 14);
+        uint64_t *keys = NEW_ARRAY(uint64_t, count);
+        uint64_t bits = random_next(&random) & random_next(&random) >> round % 64;
+        list.count = 0;
+        for (size_t i = 0; i < count; i++) {
+            keys[i] = (random_next(&random) & bits) >> (round % 3 ? 0 : random_below(&random, 64));
+            VEC_PUSH(&list, (struct keyed){keys[i], i});
+        }
+        keyed_sort(&list);
+        assert_int_equal(list.count, count);
+        VEC_EACH (item, &list) {
+            assert_true(item->key == keys[item->value]);
+            assert_true(item == list.items || item[-1].key < item->key ||
+                        (item[-1].key == item->key && item[-1].value < item->value));
+        }
+        free(keys);
+    }
+    VEC_FREE(&list);
+}
+
+RUN_TESTS(CASE(a_sort_is_ascending_and_stable), CASE(a_map_agrees_with_an_array), CASE(names_keep_their_numbers),
           CASE(outside_text_cannot_steer_a_terminal), CASE(options_check_their_values),
           CASE(a_message_prints_as_json))

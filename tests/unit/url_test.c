@@ -1,8 +1,11 @@
+#include <ada_c.h>
 #include <stdio.h>
 
+#include "base/ascii.h"
 #include "base/random.h"
 #include "support/test.h"
 #include "url/path.h"
+#include "url/plain.h"
 #include "url/rules.h"
 #include "json/reader.h"
 
@@ -65,36 +68,71 @@ TEST(spellings_share_an_order_key) {
     buffer_free(&key);
 }
 
-/* url_rebase() always takes ada's own way, so an empty href after it is the plain answer. */
-TEST(joining_equals_resolving) {
-    const char *pieces[] = {"/",  "\\", ".",   "..",    "a",  ":", "?",  "#",        " ",
-                            "\t", "\n", "%2e", "http:", "//", "@", "C|", "\xc3\xa9", "https://"};
-    struct url_parser *fast = url_parser_open(NULL), *plain = url_parser_open(NULL);
-    struct random random = {1};
-    struct bytes page = bytes_of("http://u@a.org:81/b/c d/e?f/g");
-    struct buffer href = {0};
-    size_t joined = 0;
-    for (int i = 0; i < 50000; i++) {
-        href.size = 0;
-        for (uint32_t n = random_below(&random, 6); n > 0; n--)
-            buffer_add(&href, bytes_of(pieces[random_below(&random, COUNT_OF(pieces))]));
-        struct url got, expected;
-        assert_int_equal(url_enter_page(fast, page, &got), URL_OK);
-        assert_int_equal(url_enter_page(plain, page, &expected), URL_OK);
-        enum url_scope scope = url_scope_of(fast, buffer_bytes(&href));
-        if (scope != SCOPE_ORIGIN && scope != SCOPE_DIRECTORY) continue;
-        joined++;
-        url_rebase(plain, buffer_bytes(&href));
-        assert_int_equal(url_resolve(plain, bytes_of(""), &expected), URL_OK);
-        assert_int_equal(url_resolve(fast, buffer_bytes(&href), &got), URL_OK);
-        REQUIRE(bytes_equal(got.host, expected.host) && bytes_equal(got.path, expected.path),
-                "'%s' gave %.*s, not %.*s", buffer_text(&href), BYTES_ARG(got.path),
-                BYTES_ARG(expected.path));
+/* ada's answer as "host path", or the outcome's text. */
+static const char *resolved_by_ada(const char *base, struct bytes href, struct buffer *out) {
+    ada_url parsed = ada_parse_with_base(href.data, href.size, base, strlen(base));
+    const char *answer = url_outcome_text(ada_is_valid(parsed) ? URL_OTHER_SCHEME : URL_INVALID);
+    if (ada_is_valid(parsed)) ada_set_hash(parsed, "", 0);
+    ada_string whole = ada_get_href(parsed), name = ada_get_hostname(parsed);
+    ada_string port = ada_get_port(parsed), protocol = ada_get_protocol(parsed);
+    if (ascii_is_among(bytes_at(protocol.data, protocol.length), "http: https:")) {
+        if (name.length > 1 && name.data[name.length - 1] == '.') name.length--;
+        size_t path = ada_get_components(parsed)->pathname_start;
+        buffer_printf(out, "%.*s%s%.*s %.*s", (int)name.length, name.data, port.length ? ":" : "",
+                      (int)port.length, port.data ? port.data : "", (int)(whole.length - path),
+                      whole.data + path);
+        answer = buffer_text(out);
     }
-    assert_true(joined > 10000);
+    ada_free(parsed);
+    return answer;
+}
+
+static void add_random_href(struct random *random, struct buffer *href) {
+    static const char *const starts[] = {
+        "",       "",        "",        "/",        "../",      "../../", "./",
+        "?",      "//",      "http://", "https://", "http://a.org", "https://a.org/",
+        "http://u@1.2.3.4:81"};
+    static const char *const pieces[] = {
+        "/", "/", ".",  "..",  "a",   "org", "long-name_of~1", "-",     "xn--", "0x1",
+        "7", ":", "?",  "#",   "%2e", "%2E", "%20",            "http:", "@",    "\xc3\xa9"};
+    buffer_add(href, bytes_of(starts[random_below(random, COUNT_OF(starts))]));
+    for (uint32_t n = random_below(random, 8); n > 0; n--) {
+        if (random_below(random, 8))
+            buffer_add(href, bytes_of(pieces[random_below(random, COUNT_OF(pieces))]));
+        else
+            buffer_add_char(href, (char)random_below(random, 128));
+    }
+}
+
+TEST(plain_urls_resolve_as_ada_has_it) {
+    const char *bases[] = {"http://u@1.2.3.4:81/b/c d/e?f/g", "https://a.org/", "http://a.org/b//"};
+    struct url_parser *parser = url_parser_open(NULL);
+    struct random random = {1};
+    struct buffer href = {0}, got = {0}, theirs = {0};
+    for (size_t i = 0; i < 300000; i++) {
+        href.size = got.size = theirs.size = 0;
+        add_random_href(&random, &href);
+        const char *base = bases[i % COUNT_OF(bases)];
+        struct url url;
+        assert_int_equal(url_enter_page(parser, bytes_of(base), &url), URL_OK);
+        enum url_outcome outcome = url_resolve(parser, buffer_bytes(&href), &url);
+        if (outcome == URL_OK)
+            buffer_printf(&got, "%.*s %.*s", BYTES_ARG(url.host), BYTES_ARG(url.path));
+        else
+            buffer_add(&got, bytes_of(url_outcome_text(outcome)));
+        const char *expected = resolved_by_ada(base, buffer_bytes(&href), &theirs);
+        REQUIRE(strcmp(buffer_text(&got), expected) == 0, "'%s' on %s gave %s, not %s",
+                buffer_text(&href), base, buffer_text(&got), expected);
+    }
     buffer_free(&href);
-    url_parser_close(fast);
-    url_parser_close(plain);
+    buffer_free(&got);
+    buffer_free(&theirs);
+    url_parser_close(parser);
+}
+
+TEST(usual_urls_are_plain) {
+    assert_true(plain_path(bytes_of("/wiki/%E4%B8%AD_(a)/b-c.html?d=1&e[]=~f+g%20h")));
+    assert_int_equal(plain_domain_size(bytes_of("www.a-1.org/b")), strlen("www.a-1.org"));
 }
 
 static struct bytes member(const struct json *test, const char *name) {
@@ -166,4 +204,4 @@ TEST(the_url_standards_cases) {
 
 RUN_TESTS(CASE(the_url_standards_cases), CASE(identity_drops_what_is_only_spelling),
           CASE(each_option_changes_the_identity), CASE(a_final_slash_may_be_a_file),
-          CASE(spellings_share_an_order_key), CASE(joining_equals_resolving))
+          CASE(spellings_share_an_order_key), CASE(plain_urls_resolve_as_ada_has_it), CASE(usual_urls_are_plain))
