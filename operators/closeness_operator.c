@@ -186,6 +186,11 @@ static size_t closeness_backlog(const void *argument) {
 
 static void closeness_work(void *argument) {
     struct closeness *self = argument;
+    /* The forests are about to change most of the graph. */
+    if (self->task->backfilling && !self->view->hosts.is_built) {
+        self->task->work_waits = FOR_TIME;
+        return;
+    }
     if (choice_is_stale(self)) choose_seeds(self);
     if (self->publishers.count == 0) return;
     host_view_work(self->view, self->task->workers);

@@ -43,6 +43,10 @@ static void keeper_work(void *self) {
     forest_work(forest_of(self));
 }
 
+static void keeper_after_work(void *self) {
+    forest_pass_on(forest_of(self));
+}
+
 static void keeper_before_commit(void *self) {
     forest_store(forest_of(self));
 }
@@ -73,6 +77,7 @@ const struct operator_type forest_operator = {
     .after_batch = keeper_after_batch,
     .backlog = keeper_backlog,
     .work = keeper_work,
+    .after_work = keeper_after_work,
     .before_commit = keeper_before_commit,
     .cache_bytes = keeper_cache_bytes,
     .after_commit = keeper_after_commit,

@@ -219,7 +219,7 @@ static bool ingest_input(struct ingest *ingest, struct input input, struct error
     const struct options *options = ingest->call->options;
     struct feed_config config = {input.path, ingest->call->topology, options_copy(options),
                                  load_bookmark(bus->engine.tables, &input),
-                                 engine_batch_bytes(options)};
+                                 budget_batch_bytes(options)};
     if (scale_is_guessed(bus)) options_unset(&config.options, "scale");
     static const atomic_bool never;
     /* A file resumes after any kind of end, but what a pipe gave exists nowhere else. */

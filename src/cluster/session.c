@@ -51,11 +51,30 @@ void session_close(struct session *session) {
     arena_free(&session->arena);
 }
 
-static struct claim *claim_of(struct session *session, struct place place) {
+struct claim *session_claim(struct session *session, struct place place) {
     VEC_EACH (claim, &session->claims)
         if (claim->next.topic == place.topic && claim->next.partition == place.partition)
             return claim;
     return NULL;
+}
+
+/* What the last owners of new partitions have routed to any of ours lies below these ends. */
+static enum outcome find_routed_ends(struct session *session) {
+    VEC(struct place) ends = {0};
+    VEC_EACH (claim, &session->claims)
+        if (claim->next.topic->kind == TOPIC_ROUTED) VEC_PUSH(&ends, claim->next);
+    enum outcome outcome =
+        ends.count ? session->client->calls->find_ends(session->client, ends.items, ends.count)
+                   : OUTCOME_OK;
+    VEC_EACH (end, &ends) session_claim(session, *end)->sent_until = end->offset;
+    VEC_FREE(&ends);
+    return outcome;
+}
+
+/* A record for a task of this instance skips Kafka, unless it could overtake an earlier one. */
+static struct running_task *addressee(void *session, const struct outgoing *sent) {
+    struct claim *claim = session_claim(session, (struct place){sent->topic, sent->partition, 0});
+    return claim && claim->next.offset >= claim->sent_until ? claim->running : NULL;
 }
 
 static enum outcome on_assigned(struct session *session, const struct delivery *delivery) {
@@ -65,6 +84,7 @@ static enum outcome on_assigned(struct session *session, const struct delivery *
     if (delivery->partition_count)
         log_info("took %zu partitions, and has %zu", delivery->partition_count,
                  session->claims.count);
+    if (delivery->partition_count) TRY(find_routed_ends(session));
     return changelogs_restore(&session->changelogs, delivery->partitions,
                               delivery->partition_count);
 }
@@ -72,7 +92,7 @@ static enum outcome on_assigned(struct session *session, const struct delivery *
 static enum outcome on_revoked(struct session *session, const struct delivery *delivery) {
     TRY(session_commit(session));
     for (size_t i = 0; i < delivery->partition_count; i++) {
-        struct claim *claim = claim_of(session, delivery->partitions[i]);
+        struct claim *claim = session_claim(session, delivery->partitions[i]);
         if (!claim) continue;
         if (claim->running) engine_stop(&session->engine, claim->running);
         changelogs_give_up(&session->changelogs, claim->next);
@@ -105,7 +125,7 @@ static void queue_bundle(struct session *session, struct claim *claim, struct by
 
 /* Returns whether the delivery was news. */
 static bool accept_input(struct session *session, const struct delivery *delivery) {
-    struct claim *claim = claim_of(session, delivery->place);
+    struct claim *claim = session_claim(session, delivery->place);
     int64_t next_offset = delivery->place.offset + (delivery->kind == DELIVERED_RECORD);
     if (!claim || next_offset <= claim->next.offset) return false;
     INVARIANT(claim->running);
@@ -231,7 +251,7 @@ static bool judge_rejections(struct session *session) {
 /* Batches grow only while commits are quick. Otherwise slow brokers would time out the same large
  * transaction again and again. */
 static void size_next_batch(struct session *session, int64_t took_ms) {
-    size_t *bytes = &session->batch_bytes, most = engine_batch_bytes(options_of(session));
+    size_t *bytes = &session->batch_bytes, most = budget_batch_bytes(options_of(session));
     if (took_ms > SLOW_COMMIT_MS)
         *bytes = *bytes / 2 > BATCH_BYTES_MIN ? *bytes / 2 : BATCH_BYTES_MIN;
     else if (session->gathered_bytes >= *bytes && took_ms < SLOW_COMMIT_MS / 2)
@@ -245,16 +265,17 @@ enum outcome session_commit(struct session *session) {
     VEC_EACH (claim, &session->claims)
         if (claim->running && claim->next.topic->kind == TOPIC_INPUT)
             claim->records_judged += claim->running->inbox.count;
-    engine_process(engine);
+    engine_process(engine, addressee, session);
     TRY_OR_STOP(judge_rejections(session));
     /* So that a rater's new outputs can commit with the rating. */
     if (session->gathered_records && !engine->catching_up)
         while (engine_work(engine) && now_ms(session) < started_ms + session->commit_ms / 4) {
         }
+    engine_process(engine, addressee, session);
 
-    bool wrote_rows;
-    TRY(transaction_commit(session, &wrote_rows));
-    session->stirred = wrote_rows || engine->catching_up;
+    bool was_busy;
+    TRY(transaction_commit(session, &was_busy));
+    session->stirred = was_busy || engine->catching_up || engine_backlog(engine);
     size_next_batch(session, now_ms(session) - started_ms);
     session->gathered_bytes = session->gathered_records = 0;
     session->gathered_input = false;
@@ -287,6 +308,8 @@ enum outcome session_step(struct session *session) {
     if (!drained) return OUTCOME_OK;
     if (!session->engine.catching_up && engine_work(&session->engine))
         session->stirred = true;
+    else if (engine_wants_commit(&session->engine))
+        return session_commit(session);
     else
         session->client->calls->wait(session->client,
                                      session->stirred ? until_due_ms : IDLE_WAIT_MS);

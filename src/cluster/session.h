@@ -14,6 +14,7 @@ extern const struct option_spec session_options[];
 struct claim {
     struct place next;            /* what to read next */
     struct running_task *running; /* NULL while its tables are restored */
+    int64_t sent_until;           /* all that our tasks have routed to it lies below this */
     uint64_t published_status;    /* a hash of the last record */
     uint64_t records_judged, rejected_before;
 };
@@ -42,3 +43,6 @@ MUST_USE enum outcome session_step(struct session *session);
 /* Commits what has been taken in. */
 MUST_USE enum outcome session_commit(struct session *session);
 void session_close(struct session *session);
+
+/* NULL if the partition is not ours. */
+struct claim *session_claim(struct session *session, struct place place);

@@ -39,7 +39,7 @@ bool status_if_changed(struct session *session, struct claim *claim, struct outg
     if (session->address) status.address = (char *)session->address;
     if (claim->running) {
         status.backlog = engine_task_backlog(claim->running);
-        status.writing = claim->running->task.staged.count > 0;
+        status.writing = status_is_writing(claim->running);
         add_tables(&status, session, input);
         add_gauges(&status, arena, &claim->running->task);
     } else {

@@ -66,7 +66,13 @@ static struct bytes as_json(struct transaction *transaction, const struct outgoi
 static enum outcome produce(struct transaction *transaction, struct outgoing record, bool json) {
     struct session *session = transaction->session;
     int64_t *next_offset = NULL;
-    if (topic_is_table(record.topic))
+    struct claim *claim =
+        record.topic->kind == TOPIC_ROUTED
+            ? session_claim(session, (struct place){record.topic, record.partition, 0})
+            : NULL;
+    if (claim)
+        next_offset = &claim->sent_until;
+    else if (topic_is_table(record.topic))
         next_offset =
             &changelogs_find(&session->changelogs, record.topic, record.partition)->next_offset;
     else if (json && topic_is_output(record.topic) && record.value.data)
@@ -86,18 +92,18 @@ static enum outcome send_all(struct transaction *transaction) {
     return client->calls->commit(client, transaction->offsets.items, transaction->offsets.count);
 }
 
-static enum outcome commit(struct transaction *transaction, bool *wrote_rows) {
+static enum outcome commit(struct transaction *transaction, bool *was_busy) {
     struct session *session = transaction->session;
     TRY_OR_STOP(engine_prepare(&session->engine, &session->client->error));
     bundle_routed(transaction);
-    *wrote_rows = false;
+    *was_busy = false;
     VEC_EACH (claim, &session->claims) {
         struct outgoing status;
         if (status_if_changed(session, claim, &status)) VEC_PUSH(&transaction->made, status);
-        *wrote_rows |= claim->running && claim->running->task.staged.count;
+        *was_busy |= claim->running && status_is_writing(claim->running);
         VEC_PUSH(&transaction->offsets, claim->next);
     }
-    if (*wrote_rows || transaction->made.count) TRY(send_all(transaction));
+    if (*was_busy || transaction->made.count) TRY(send_all(transaction));
     /* A crash here leaves Kafka ahead of the store, which the next restore makes good. */
     engine_store_rows(&session->engine);
     TRY(changelogs_store(&session->changelogs));
@@ -105,9 +111,9 @@ static enum outcome commit(struct transaction *transaction, bool *wrote_rows) {
     return OUTCOME_OK;
 }
 
-enum outcome transaction_commit(struct session *session, bool *wrote_rows) {
+enum outcome transaction_commit(struct session *session, bool *was_busy) {
     struct transaction transaction = {.session = session};
-    enum outcome outcome = commit(&transaction, wrote_rows);
+    enum outcome outcome = commit(&transaction, was_busy);
     VEC_EACH (bundle, &transaction.bundles) VEC_FREE(&bundle->records);
     VEC_FREE(&transaction.bundles);
     VEC_FREE(&transaction.made);

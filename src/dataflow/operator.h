@@ -1,7 +1,7 @@
 /* What an operator is. The runtime opens one for each partition of its input, and repeats:
  *
  *     on_record ... after_batch     for one or more batches
- *     work ...                      if there is backlog and time
+ *     work ... after_work           if there is backlog and time
  *     before_commit, the commit, after_commit
  *
  * Nothing is rolled back. If a commit fails, operators and views are closed and opened again on
@@ -45,6 +45,7 @@ struct operator_type {
     /* Deferred work, in any unit; work() does a few milliseconds of it. */
     size_t (*backlog)(const void *self);
     void (*work)(void *self);
+    void (*after_work)(void *self);
 
     /* Writes the rows and outputs that were coalesced in memory. It may not send. */
     void (*before_commit)(void *self);

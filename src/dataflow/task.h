@@ -33,6 +33,12 @@ struct task {
     int64_t now_ms;
     /* More input is waiting, so this is a backfill and not live traffic. */
     bool catching_up;
+    /* That, or the backlog which it left is still being worked off. */
+    bool backfilling;
+    /* The most that deferred work should add to one commit. */
+    size_t commit_bytes_max;
+    /* Set by work() that cannot go on before the next commit, which FOR_COMMIT brings forward. */
+    enum { FOR_NOTHING, FOR_TIME, FOR_COMMIT } work_waits;
     /* All threads for a task with a view, as those run one at a time; otherwise just its own. */
     struct workers *workers;
 

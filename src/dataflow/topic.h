@@ -19,6 +19,8 @@ struct topic {
     const ProtobufCMessageDescriptor *message;
     /* It has one partition, not --partitions. Users may give inputs and outputs more. */
     bool single;
+    /* Its writer compresses the values, so the bus need not. */
+    bool compressed;
     /* An input is left unread until this option has a value. */
     const char *needs_option;
 };

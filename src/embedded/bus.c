@@ -101,35 +101,24 @@ void embedded_reject(struct embedded *bus, const struct record *record, const ch
 }
 
 /* Consecutive slices go to consecutive tasks, so the routed records keep the input's order. */
-static bool share_out_input(struct embedded *bus) {
-    bool shared = false;
+static void share_out_input(struct embedded *bus) {
     VEC_EACH (lane, &bus->lanes) {
         for (size_t i = 0; i < lane->queued.count; i++) {
             size_t task = lane->first_task + i * lane->task_count / lane->queued.count;
             VEC_PUSH(&bus->engine.tasks.items[task]->inbox, lane->queued.items[i]);
-            shared = true;
         }
         lane->queued.count = 0;
     }
-    return shared;
 }
 
-static bool deliver_routed(struct embedded *bus) {
-    bool delivered = false;
-    VEC_EACH (sender, &bus->engine.tasks) {
-        VEC_EACH (sent, &(*sender)->task.routed) {
-            size_t task = lane_of(bus, sent->topic)->first_task + sent->partition;
-            VEC_PUSH(&bus->engine.tasks.items[task]->inbox, (struct record){.value = sent->value});
-            delivered = true;
-        }
-        (*sender)->task.routed.count = 0;
-    }
-    return delivered;
+static struct running_task *addressee(void *argument, const struct outgoing *sent) {
+    struct embedded *bus = argument;
+    return bus->engine.tasks.items[lane_of(bus, sent->topic)->first_task + sent->partition];
 }
 
 void embedded_drain(struct embedded *bus) {
-    if (share_out_input(bus)) engine_process(&bus->engine);
-    while (deliver_routed(bus)) engine_process(&bus->engine);
+    share_out_input(bus);
+    engine_process(&bus->engine, addressee, bus);
 }
 
 bool embedded_commit(struct embedded *bus, struct error *error) {

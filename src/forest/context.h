@@ -2,9 +2,11 @@
 #pragma once
 
 #include "base/sort.h"
+#include "forest/credits.h"
 #include "forest/ledger.h"
 #include "forest/page.h"
 #include "forest/shard_store.h"
+#include "forest/tally.h"
 
 typedef VEC(struct shard *) shard_list;
 
@@ -31,6 +33,7 @@ struct forest {
     struct shard_store store;  /* nodes log their changes to store.log */
     struct outbox outbox;
     struct ledger ledger;
+    struct credits credits;
     /* What is still to be sent to the totals. */
     struct counts total;
     struct windows minutes;
@@ -44,11 +47,13 @@ struct forest {
     VEC(struct link) changes;
     VEC(struct link_event) events;
 
-    /* The scheduler's, in forest.c and visit.c. */
+    /* The scheduler's, in schedule.c and visit.c. */
     shard_list touched[SHELVES];
     struct node_key cursors[SHELVES];
-    bool cache_full;
-    size_t allowance_bytes, spent_bytes, commits;
+    enum shelf_name turn;
+    unsigned passes; /* over that shelf */
+    bool cache_full, has_worked;
+    size_t allowance_bytes, spent_bytes, commits, last_letter_commit;
     VEC(struct letter) letters, grouped;
     VEC(struct group) groups;
     node_list addressees;
@@ -90,6 +95,15 @@ static inline struct draft draft_begin(struct forest *forest, enum letter_kind k
 
 static inline void draft_end(struct draft draft) {
     letter_end(draft.out, draft.start);
+}
+
+/* Stores forest->value in a tally. If that is `news`, it is published now or by a sweep. */
+static inline void set_and_publish(struct forest *forest, const struct node_type *type,
+                                   struct node *node, bool news, bool sweeping) {
+    bool now = forest->eager || sweeping;
+    node->due |= news && now;
+    node->unreported = news && !now;
+    tally_set(&forest->store.log, type, node, buffer_bytes(&forest->value));
 }
 
 /* In visit.c, for a loaded shard: applies its inbox, until that stays empty. */

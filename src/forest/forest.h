@@ -1,9 +1,10 @@
 /* One partition's host forests, as the operator drives them.
  *
- *     events ─▶ pages ─▶ directories ─▶ hosts ─▶ totals
- *               ▲   │     ▲       │       ├────▶ locality, alerts
- *               └───┘     └───────┘       └────▶ host graph
  *              inlinks    to the parent
+ *               ┌───┐     ┌───────┐
+ *               ▼   │     ▼       │
+ *     events ─▶ pages ─▶ directories ─▶ hosts ─▶ totals, locality, alerts
+ *                 └────▶ edges ───────────┴────▶ host graph
  *
  * Every counter follows from one node alone, and nodes only exchange letters. So it does not matter
  * where the other end of a link lives, or how long a letter waits. That is what lets a backfill
@@ -19,9 +20,10 @@ void forest_close(struct forest *forest);
 void forest_accept(struct forest *forest, struct bytes letters);
 void forest_deliver(struct forest *forest);
 
-/* The rest are as in struct operator_type. */
+/* The rest are as in struct operator_type, where forest_pass_on() is after_work(). */
 size_t forest_backlog(const struct forest *forest);
 void forest_work(struct forest *forest);
+void forest_pass_on(struct forest *forest);
 void forest_store(struct forest *forest);
 size_t forest_cache_bytes(const struct forest *forest);
 void forest_committed(struct forest *forest, size_t keep_bytes);

@@ -110,20 +110,28 @@ static void add_counts(struct host *host, struct counts *counts, struct bytes bo
     }
 }
 
-static void put_crawled_host(struct forest *forest, const struct node *node, struct stamp first) {
-    char key[CRAWLED_HOST_KEY_BYTES];
-    store_be64(key, node->key.host);
-    Kith__CrawledHost row = KITH__CRAWLED_HOST__INIT;
-    row.host = arena_text(&forest->arena, node_text(node));
-    row.first_time_ms = first.time_ms;
-    row.first_position = (first.order >> 2) - 1;
-    task_put(forest->task, &host_graph_table, bytes_at(key, sizeof key),
-             first.order ? &row.base : NULL);
-    arena_reset(&forest->arena);
+/* What the host graph says of a host. */
+struct facts {
+    struct stamp first_crawl; /* if it has a crawled page */
+    uint64_t is_known;
+};
+
+static struct facts facts_of(const struct host *host, const struct counts *counts) {
+    return (struct facts){counts->values[COUNT_PAGES] ? host->first_crawl : (struct stamp){0},
+                          counts->values[COUNT_URLS] != 0};
 }
 
-static struct stamp first_if_crawled(const struct host *host, const struct counts *counts) {
-    return counts->values[COUNT_PAGES] ? host->first_crawl : (struct stamp){0};
+static void put_facts(struct forest *forest, const struct node *node, struct facts facts) {
+    char key[HOST_FACTS_KEY_BYTES];
+    store_be64(key, node->key.host);
+    Kith__HostFacts row = KITH__HOST_FACTS__INIT;
+    row.host = arena_text(&forest->arena, node_text(node));
+    row.crawled = facts.first_crawl.order != 0;
+    row.first_time_ms = facts.first_crawl.time_ms;
+    row.first_position = row.crawled ? (facts.first_crawl.order >> 2) - 1 : 0;
+    task_put(forest->task, &host_graph_table, bytes_at(key, sizeof key),
+             facts.is_known ? &row.base : NULL);
+    arena_reset(&forest->arena);
 }
 
 static bool is_worth_publishing(const struct host *host, const struct counts *counts) {
@@ -138,14 +146,14 @@ static void receive_for_host(struct forest *forest, struct node *node, const str
     struct bytes stored = tally_value(node);
     struct host host = take_host(&stored);
     counts_take(counts, &stored);
-    struct stamp old_first = first_if_crawled(&host, counts);
+    struct facts old_facts = facts_of(&host, counts);
     for (const struct letter *letter = letters; letter < letters + count; letter++) {
         if (letter->kind == LETTER_HOST) add_counts(&host, counts, letter->body);
         if (letter->kind == LETTER_SHOW_DIRECTORY) show_directory(forest, node, letter->body);
         if (letter->kind == LETTER_ALERT) raise_alert(forest, node, &host, letter->body);
     }
-    struct stamp first = first_if_crawled(&host, counts);
-    if (memcmp(&first, &old_first, sizeof first) != 0) put_crawled_host(forest, node, first);
+    struct facts facts = facts_of(&host, counts);
+    if (memcmp(&facts, &old_facts, sizeof facts) != 0) put_facts(forest, node, facts);
 
     if (!task_wants(forest->task, &locality_topic)) host.changes = 0;
     if (host.changes && (forest->eager || count == 0 || is_worth_publishing(&host, counts))) {
@@ -163,14 +171,6 @@ static void receive_for_host(struct forest *forest, struct node *node, const str
     if (count) host_add_measures(node, &forest->total, 1);
 }
 
-/* Stores forest->value. Publishing it waits while a backfill runs. */
-static void set_and_publish(struct forest *forest, struct node *node, bool wanted, bool sweeping) {
-    bool now = forest->eager || sweeping;
-    node->due |= wanted && now;
-    node->unreported = wanted && !now;
-    tally_set(&forest->store.log, &host_type, node, buffer_bytes(&forest->value));
-}
-
 static void receive_activity(struct forest *forest, struct node *node, const struct letter *letters,
                              size_t count) {
     windows_add(&forest->hours, tally_value(node));
@@ -179,41 +179,16 @@ static void receive_activity(struct forest *forest, struct node *node, const str
     forest->value.size = 0;
     windows_pack(&forest->hours, &forest->value);
     windows_clear(&forest->hours);
-    set_and_publish(forest, node, task_wants(forest->task, &locality_topic), count == 0);
-}
-
-static uint64_t links_of(const struct node *edge) {
-    struct bytes value = tally_value(edge);
-    return value.size ? wire_take(&value) : 0;
-}
-
-struct host_edge host_edge_of(const struct node *node) {
-    struct bytes names = node_text(node);
-    size_t size = (size_t)((const char *)memchr(names.data, ' ', names.size) - names.data);
-    return (struct host_edge){bytes_at(names.data, size), bytes_after(names, size + 1),
-                              links_of(node)};
-}
-
-static void receive_for_edge(struct forest *forest, struct node *node, const struct letter *letters,
-                             size_t count) {
-    uint64_t links = links_of(node);
-    for (size_t i = 0; i < count; i++) {
-        struct bytes body = letters[i].body;
-        links += (uint64_t)wire_take_signed(&body);
-    }
-    forest->value.size = 0;
-    if (links) wire_add(&forest->value, links);
-    set_and_publish(forest, node, true, count == 0);
+    set_and_publish(forest, &host_type, node, task_wants(forest->task, &locality_topic),
+                    count == 0);
 }
 
 static void host_receive(struct forest *forest, struct node *node, const struct letter *letters,
                          size_t count) {
     if (node->key.id == ID_HOST)
         receive_for_host(forest, node, letters, count);
-    else if (node->key.id == ID_ACTIVITY)
-        receive_activity(forest, node, letters, count);
     else
-        receive_for_edge(forest, node, letters, count);
+        receive_activity(forest, node, letters, count);
 }
 
 static void publish_host(struct forest *forest, const struct node *node) {
@@ -233,27 +208,11 @@ static void publish_activity(struct forest *forest, const struct node *node) {
     put_locality(forest, "activity/", node, "", &record);
 }
 
-static void publish_edge(struct forest *forest, const struct node *node) {
-    char key[HOST_EDGE_KEY_BYTES];
-    store_be64(key, node->key.host);
-    store_be64(key + 8, node->key.id);
-    struct host_edge edge = host_edge_of(node);
-    Kith__HostEdge row = KITH__HOST_EDGE__INIT;
-    row.source = arena_text(&forest->arena, edge.source);
-    row.target = arena_text(&forest->arena, edge.target);
-    row.links = edge.links;
-    task_put(forest->task, &host_graph_table, bytes_at(key, sizeof key),
-             edge.links ? &row.base : NULL);
-    arena_reset(&forest->arena);
-}
-
 static void host_publish(struct forest *forest, struct node *node) {
     if (node->key.id == ID_HOST)
         publish_host(forest, node);
-    else if (node->key.id == ID_ACTIVITY)
-        publish_activity(forest, node);
     else
-        publish_edge(forest, node);
+        publish_activity(forest, node);
 }
 
 static void host_write(struct segment_writer *log, struct node *node) {

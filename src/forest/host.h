@@ -2,7 +2,6 @@
  *
  *     ID_HOST        text: the name        value: struct host, then packed counts
  *     ID_ACTIVITY    text: the name        value: packed hours
- *     another host   text: "name other"    value: the number of links to it
  *
  * A host's node is never dropped, so that only the first letter to it needs its name. */
 #pragma once
@@ -18,10 +17,3 @@ extern const struct node_type host_type;
 /* Adds a host's measures to `measures`: its counts, with the random pairs turned into expected
  * links, and the host itself counted. Takes an ID_HOST node. */
 void host_add_measures(const struct node *node, struct counts *measures, int sign);
-
-struct host_edge {
-    struct bytes source, target;
-    uint64_t links;
-};
-
-struct host_edge host_edge_of(const struct node *node);

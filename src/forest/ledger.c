@@ -1,19 +1,16 @@
 #include "forest/ledger.h"
 
 #include "forest/context.h"
+#include "forest/edges.h"
 #include "forest/host.h"
-
-struct edge_change {
-    struct bytes name;
-    int64_t links;
-};
+#include "hosts/table.h"
 
 static void close_minute(struct ledger *ledger) {
     window_pack(&ledger->minute, &ledger->earlier_minutes);
     memset(ledger->minute.counts, 0, sizeof ledger->minute.counts);
 }
 
-static void send_counts(struct forest *forest, uint64_t host, struct bytes name,
+void ledger_send_counts(struct forest *forest, uint64_t host, struct bytes name,
                         struct stamp first_crawl, struct counts *counts) {
     if (!first_crawl.order && !counts->words_in_use) return;
     struct draft draft = draft_begin(forest, LETTER_HOST, (struct node_key){host, ID_HOST}, name);
@@ -24,24 +21,16 @@ static void send_counts(struct forest *forest, uint64_t host, struct bytes name,
 }
 
 static void send_edges(struct forest *forest, struct ledger *ledger) {
-    struct buffer *names = &forest->value;
-    MAP_EACH (slot, &ledger->edges) {
-        const struct edge_change *change = slot->value.pointer;
-        if (change->links == 0) continue;
-        names->size = 0;
-        buffer_add(names, ledger->name);
-        buffer_add_char(names, ' ');
-        buffer_add(names, change->name);
-        struct draft draft = draft_begin(
-            forest, LETTER_EDGE, (struct node_key){ledger->host, slot->key}, buffer_bytes(names));
-        wire_add_signed(draft.out, change->links);
-        draft_end(draft);
-    }
+    struct node_key first = {ledger->host, FIRST_BLOCK};
+    struct draft draft = draft_begin(forest, LETTER_EDGES, first, bytes_of(""));
+    MAP_EACH (slot, &ledger->edges)
+        edge_add(draft.out, (struct edge){slot->key, slot->value.delta});
+    draft_end(draft);
     map_clear(&ledger->edges);
 }
 
 static void send_for_host(struct forest *forest, struct ledger *ledger) {
-    send_counts(forest, ledger->host, ledger->name, ledger->first_crawl, &ledger->counts);
+    ledger_send_counts(forest, ledger->host, ledger->name, ledger->first_crawl, &ledger->counts);
     if (ledger->edges.count) send_edges(forest, ledger);
     close_minute(ledger);
     if (ledger->earlier_minutes.size) {
@@ -76,38 +65,12 @@ int64_t *ledger_activity(struct ledger *ledger, int64_t time_ms) {
     return ledger->minute.counts;
 }
 
-void ledger_add_edge(struct ledger *ledger, uint64_t target, struct bytes name, int sign) {
-    union map_value *slot = map_put(&ledger->edges, target);
-    struct edge_change *change = slot->pointer;
-    if (!change) {
-        change = slot->pointer = ARENA_ARRAY(&ledger->arena, struct edge_change, 1);
-        *change = (struct edge_change){0};
-    }
-    if (change->name.size == 0) change->name = arena_copy(&ledger->arena, name);
-    change->links += sign;
-}
-
 void ledger_flush(struct forest *forest) {
-    struct ledger *ledger = &forest->ledger;
-    send_for_host(forest, ledger);
-    /* Whatever is credited for static links is also credited for all. */
-    MAP_EACH (slot, &ledger->credits[VARIANT_ALL]) {
-        for (enum variant variant = 0; variant < VARIANTS; variant++) {
-            const union map_value *credit = map_find(&ledger->credits[variant], slot->key);
-            if (credit && credit->delta)
-                counts_add(&ledger->counts, by_type(COUNT_BOTH_CRAWLED, variant, LINK_EXTERNAL),
-                           credit->delta);
-        }
-        send_counts(forest, slot->key, bytes_of(""), (struct stamp){0}, &ledger->counts);
-    }
-    for (enum variant variant = 0; variant < VARIANTS; variant++)
-        map_clear(&ledger->credits[variant]);
+    send_for_host(forest, &forest->ledger);
 }
 
 void ledger_free(struct ledger *ledger) {
     buffer_free(&ledger->earlier_minutes);
     map_free(&ledger->edges);
     arena_free(&ledger->arena);
-    for (enum variant variant = 0; variant < VARIANTS; variant++)
-        map_free(&ledger->credits[variant]);
 }

@@ -7,18 +7,14 @@
 #include "forest/letter.h"
 
 struct ledger {
-    /* All for one host. */
     uint64_t host;
     struct bytes name; /* empty until a letter tells it */
     struct counts counts;
     struct stamp first_crawl;
     struct window minute;
     struct buffer earlier_minutes;
-    struct map edges; /* by the target host */
+    struct map edges; /* changes in links, by the target host */
     struct arena arena;
-
-    /* For any hosts: changes in how many of their external links end at a crawled page. */
-    struct map credits[VARIANTS];
 };
 
 struct forest;
@@ -28,8 +24,9 @@ struct ledger *ledger_for(struct forest *forest, uint64_t host);
 void ledger_name(struct ledger *ledger, struct bytes name);
 /* The activity counters of the minute that holds this time. */
 int64_t *ledger_activity(struct ledger *ledger, int64_t time_ms);
-/* The name may be empty where a link is removed. */
-void ledger_add_edge(struct ledger *ledger, uint64_t target, struct bytes name, int sign);
+/* Sends counts to any host, and clears them. Only the first letter to a host needs its name. */
+void ledger_send_counts(struct forest *forest, uint64_t host, struct bytes name,
+                        struct stamp first_crawl, struct counts *counts);
 /* Sends everything. */
 void ledger_flush(struct forest *forest);
 void ledger_free(struct ledger *ledger);

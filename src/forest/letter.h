@@ -25,14 +25,15 @@ enum letter_kind {
 
     LETTER_DIRECTORY = 16, /* the rest of a sample path, counts */
 
-    LETTER_HOST = 32,      /* first stamp, counts */
+    LETTER_EDGES = 32, /* changes, as a run of edges */
+
+    LETTER_HOST = 48,      /* first stamp, counts */
     LETTER_ACTIVITY,       /* minutes */
-    LETTER_EDGE,           /* change in links */
     LETTER_SHOW_DIRECTORY, /* to a host, which knows its name: a Directory message */
     LETTER_ALERT,          /* the same: an Alert message */
 };
 
-enum shelf_name { SHELF_PAGES, SHELF_DIRECTORIES, SHELF_HOSTS, SHELVES };
+enum shelf_name { SHELF_PAGES, SHELF_DIRECTORIES, SHELF_EDGES, SHELF_HOSTS, SHELVES };
 
 static inline enum shelf_name letter_shelf(enum letter_kind kind) {
     return (enum shelf_name)(kind / 16);

@@ -206,23 +206,17 @@ static void page_write(struct segment_writer *log, struct node *node) {
 }
 
 void page_log_stamps(struct segment_writer *log, struct page *page) {
-    begin_record(log, page, stamp_parts(page));
+    if (!log->muted) begin_record(log, page, stamp_parts(page));
 }
 
-void page_set_outlinks(struct segment_writer *log, struct page *page, const struct link *changes,
-                       size_t count) {
+void page_set_links(struct segment_writer *log, struct page *page, struct links *links,
+                    const struct link *changes, size_t count) {
     if (count == 0) return;
-    begin_record(log, page, PART_OUT);
-    write_links(log, page, changes, count);
-    merge(log->heap, page, &page->out, changes, count);
-}
-
-void page_set_inlinks(struct segment_writer *log, struct page *page, const struct link *changes,
-                      size_t count) {
-    if (count == 0) return;
-    begin_record(log, page, PART_IN);
-    write_links(log, page, changes, count);
-    merge(log->heap, page, &page->in, changes, count);
+    if (!log->muted) {
+        begin_record(log, page, links == &page->in ? PART_IN : PART_OUT);
+        write_links(log, page, changes, count);
+    }
+    merge(log->heap, page, links, changes, count);
 }
 
 static void page_prefetch(const struct node *node, const struct letter *letter) {

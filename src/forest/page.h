@@ -80,12 +80,10 @@ struct endings *page_endings(struct heap *heap, struct page *page);
 /* An empty text means that the page does not redirect. */
 void endings_set_redirect(struct heap *heap, struct endings *endings, struct bytes text);
 
-/* Each sets links, given in the order of their peers' ids, and logs that. One that is neither live
- * nor stamped is dropped. */
-void page_set_outlinks(struct segment_writer *log, struct page *page, const struct link *changes,
-                       size_t count);
-void page_set_inlinks(struct segment_writer *log, struct page *page, const struct link *changes,
-                      size_t count);
+/* Sets some of the page's `out` or `in`, given in the order of their peers' ids, and logs that. A
+ * link that is neither live nor stamped is dropped. */
+void page_set_links(struct segment_writer *log, struct page *page, struct links *links,
+                    const struct link *changes, size_t count);
 /* Logs `seen`, `list` and the endings. */
 void page_log_stamps(struct segment_writer *log, struct page *page);
 

@@ -87,8 +87,7 @@ static void flip_outlink(struct turn *turn, const struct target *target, int sig
         count_link_as(counts, COUNT_BOTH_CRAWLED, target->tag, sign);
         return;
     }
-    if (type == LINK_EXTERNAL)
-        ledger_add_edge(turn->ledger, target->key.host, target->host_name, sign);
+    if (type == LINK_EXTERNAL) map_put(&turn->ledger->edges, target->key.host)->delta += sign;
     if (links_find(&turn->page->in, target->key.id))
         count_link_as(counts, COUNT_BIDIRECTIONAL, target->tag, sign);
     tell_target(turn, target, sign);
@@ -104,8 +103,8 @@ static void drop_outlink(struct turn *turn, const struct link *link, uint32_t st
 }
 
 static void commit_outlinks(struct turn *turn) {
-    page_set_outlinks(turn->log, turn->page, turn->forest->changes.items,
-                      turn->forest->changes.count);
+    page_set_links(turn->log, turn->page, &turn->page->out, turn->forest->changes.items,
+                   turn->forest->changes.count);
     turn->forest->changes.count = 0;
 }
 
@@ -264,13 +263,10 @@ static void apply_events(struct turn *turn, const struct letter *letters, size_t
 }
 
 static void credit_source(struct turn *turn, const struct link *inlink, int sign) {
-    struct ledger *ledger = turn->ledger;
-    if (tag_type(inlink->tag) != LINK_EXTERNAL) {
-        count_link_as(&ledger->counts, COUNT_BOTH_CRAWLED, inlink->tag, sign);
-        return;
-    }
-    for (size_t variant = 0; variant < (inlink->tag & TAG_STATIC ? VARIANTS : 1); variant++)
-        map_put(&ledger->credits[variant], inlink->peer.host)->delta += sign;
+    if (tag_type(inlink->tag) == LINK_EXTERNAL)
+        credits_add(&turn->forest->credits, inlink->peer.host, inlink->tag, sign);
+    else
+        count_link_as(&turn->ledger->counts, COUNT_BOTH_CRAWLED, inlink->tag, sign);
 }
 
 static struct link take_inlink(struct turn *turn, const struct letter *letter) {
@@ -312,7 +308,8 @@ static void apply_inlinks(struct turn *turn, const struct letter *letters, size_
             count_link_as(&turn->ledger->counts, COUNT_BIDIRECTIONAL, reverse->tag, sign);
         VEC_PUSH(&forest->changes, link);
     }
-    page_set_inlinks(turn->log, turn->page, forest->changes.items, forest->changes.count);
+    page_set_links(turn->log, turn->page, &turn->page->in, forest->changes.items,
+                   forest->changes.count);
     forest->changes.count = 0;
 }
 

@@ -41,6 +41,7 @@ struct segment_writer {
     struct map host_places;
     /* Of the shard that is being changed. */
     uint32_t nodes; /* numbered so far */
+    bool muted;     /* it will be rewritten, so its changes need no records */
     struct heap *heap;
 };
 

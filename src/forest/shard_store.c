@@ -1,8 +1,14 @@
 #include "forest/shard_store.h"
 
+#include <lz4.h>
+
 #include "forest/topics.h"
 
-enum { CHUNK_BYTES_MAX = ROW_BYTES_MAX - 16, PREFETCH_NODES = 4 };
+enum {
+    CHUNK_BYTES_MAX = ROW_BYTES_MAX - ROW_BYTES_MAX / 128,
+    LZ4_ACCELERATION = 2,
+    PREFETCH_NODES = 4
+};
 
 static void put_head(struct shard_store *store, const struct shelf *shelf, struct shard *shard) {
     if (!shard->head_changed) return;
@@ -15,17 +21,27 @@ static void put_head(struct shard_store *store, const struct shelf *shelf, struc
     shard->head_changed = false;
 }
 
+/* Letters repeat their texts. Compressed here, they are so once, and on a worker's thread. */
+static void compress(struct arena *arena, Kith__Chunk *chunk) {
+    int size = (int)chunk->data.len, room = LZ4_compressBound(size);
+    char *block = arena_alloc(arena, (size_t)room);
+    int packed = LZ4_compress_fast((char *)chunk->data.data, block, size, room, LZ4_ACCELERATION);
+    chunk->plain_size = (uint32_t)size;
+    chunk->data = bytes_to_field(bytes_at(block, (size_t)packed));
+}
+
 /* Writes the stream as rows from number `row` on, and returns the number after them. */
-static size_t put_rows(struct shard_store *store, const struct shelf *shelf,
-                       const struct shard *shard, const struct topic *table, size_t row,
-                       struct bytes stream) {
+static size_t put_rows(struct shard_store *store, struct shelf *shelf, const struct shard *shard,
+                       const struct topic *table, size_t row, struct bytes stream) {
     store->staged_bytes += stream.size;
     while (stream.size) {
         Kith__Chunk chunk = KITH__CHUNK__INIT;
         size_t size = stream.size < CHUNK_BYTES_MAX ? stream.size : CHUNK_BYTES_MAX;
         chunk.data = bytes_to_field(wire_take_bytes(&stream, size));
+        if (table->compressed) compress(&shelf->arena, &chunk);
         struct row_key key = shard_row_key(shelf, shard, row++);
         task_put(store->task, table, bytes_at(key.data, key.size), &chunk.base);
+        arena_reset(&shelf->arena);
     }
     return row;
 }
@@ -116,6 +132,7 @@ size_t shard_rewrite(struct shard_store *store, struct shelf *shelf, struct shar
     size_t pieces = 1;
     bool has_unreported = false;
     store->log.nodes = 0;
+    shard->unlogged = store->log.muted = false;
     for (size_t i = 0; i < order.count; i++) {
         struct node *node = nodes.items[order.items[i].value];
         if (i + PREFETCH_NODES < order.count)

@@ -1,6 +1,9 @@
 #include "forest/shelf.h"
 
+#include <lz4.h>
+
 #include "forest/directory.h"
+#include "forest/edges.h"
 #include "forest/host.h"
 #include "forest/page.h"
 #include "forest/topics.h"
@@ -63,7 +66,8 @@ static bool take_head(void *argument, struct bytes key, struct bytes value) {
 }
 
 struct shelf shelf_open(struct state *state, uint32_t partition, enum shelf_name name) {
-    const struct node_type *types[SHELVES] = {&page_type, &directory_type, &host_type};
+    const struct node_type *types[SHELVES] = {&page_type, &directory_type, &edge_block_type,
+                                              &host_type};
     struct shelf shelf = {
         .state = state, .partition = partition, .name = name, .type = types[name]};
     struct row_key heads = key_of(&shelf, 'h', (struct node_key){0});
@@ -91,13 +95,25 @@ struct stream {
     size_t rows;
 };
 
+static void add_chunk(struct state *state, struct buffer *out, const Kith__Chunk *chunk) {
+    struct bytes data = bytes_of_field(chunk->data);
+    int size = (int)chunk->plain_size;
+    if (size == 0)
+        buffer_add(out, data);
+    else if (size > 0 && LZ4_decompress_safe(data.data, buffer_reserve(out, (size_t)size),
+                                             (int)data.size, size) == size)
+        out->size += (size_t)size;
+    else
+        state_fail(state, "a stored letter is damaged");
+}
+
 static bool join_chunk(void *argument, struct bytes key, struct bytes value) {
     (void)key;
     struct stream *stream = argument;
     struct shelf *shelf = stream->shelf;
     const Kith__Chunk *chunk =
         state_unpack(shelf->state, &kith__chunk__descriptor, value, &shelf->arena);
-    if (chunk) buffer_add(stream->out, bytes_of_field(chunk->data));
+    if (chunk) add_chunk(shelf->state, stream->out, chunk);
     stream->rows++;
     arena_reset(&shelf->arena);
     return chunk != NULL;

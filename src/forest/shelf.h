@@ -30,6 +30,7 @@ struct shard {
     size_t memory_bytes;
     size_t log_rows, change_weight;
     struct buffer changes; /* a ShardLog not yet stored */
+    bool unlogged;         /* it has changes beyond those, and must be rewritten */
 
     /* The scheduler's. */
     bool ready, touched, sealed;

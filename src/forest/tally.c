@@ -20,7 +20,7 @@ static void add_record(struct segment_writer *log, const struct node_type *type,
 void tally_set(struct segment_writer *log, const struct node_type *type, struct node *node,
                struct bytes value) {
     hold(log->heap, (struct tally *)node, value);
-    add_record(log, type, node);
+    if (!log->muted) add_record(log, type, node);
 }
 
 void tally_write(struct segment_writer *log, const struct node_type *type, struct node *node) {

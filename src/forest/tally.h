@@ -1,4 +1,4 @@
-/* A node that holds a short value, logged whole at each change: a directory, host or host pair. */
+/* A node that holds a short value, logged whole at each change: a directory, host or edge block. */
 #pragma once
 
 #include "forest/segment.h"

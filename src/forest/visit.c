@@ -6,7 +6,6 @@ enum { LETTERS_AT_ONCE = 8 << 10 };
 
 static void visit_node(struct forest *forest, struct shelf *shelf, struct shard *shard,
                        struct node *node, const struct letter *letters, size_t count) {
-
     bool was_due = node->due;
     shard->unreported -= node->unreported;
     shelf->type->receive(forest, node, letters, count);
@@ -80,6 +79,7 @@ static void deliver_some(struct forest *forest, struct shelf *shelf, struct shar
 
 static void begin_visit(struct forest *forest, struct shard *shard) {
     forest->store.log.nodes = shard->numbered;
+    forest->store.log.muted = shard->unlogged;
     forest->store.log.heap = &shard->heap;
 }
 

@@ -2,8 +2,8 @@
 
 #include "base/check.h"
 
-/* Below HUB_DEGREE a search along the row is as quick as an index, and takes no memory. */
-enum { HUB_DEGREE = 512, ARC_BYTES = sizeof(double) + sizeof(uint32_t), SEARCH_BLOCK = 16 };
+/* Below HUB_DEGREE a search along the row is quick enough. An index would treble its memory. */
+enum { HUB_DEGREE = 2048, ARC_BYTES = sizeof(double) + sizeof(uint32_t), SEARCH_BLOCK = 16 };
 
 #define NOWHERE UINT32_MAX
 
@@ -28,6 +28,12 @@ static uint32_t position_of(const struct graph_node *node, uint32_t neighbour) {
 static size_t row_bytes(const struct graph_node *node) {
     size_t slots = node->positions ? node->positions->capacity : 0;
     return (size_t)node->capacity * ARC_BYTES + slots * sizeof(struct map_slot);
+}
+
+static void make_index(struct graph_node *node) {
+    node->positions = NEW(struct map);
+    for (uint32_t i = 0; i < node->degree; i++)
+        map_put(node->positions, node->neighbours[i])->number = i;
 }
 
 static void drop_index(struct graph_node *node) {
@@ -55,13 +61,7 @@ static void add_arc(struct graph_node *node, uint32_t neighbour, double weight) 
     uint32_t at = node->degree++;
     node->weights[at] = weight;
     node->neighbours[at] = neighbour;
-    if (node->positions) {
-        map_put(node->positions, neighbour)->number = at;
-    } else if (node->degree >= HUB_DEGREE) {
-        node->positions = NEW(struct map);
-        for (uint32_t i = 0; i < node->degree; i++)
-            map_put(node->positions, node->neighbours[i])->number = i;
-    }
+    if (node->positions) map_put(node->positions, neighbour)->number = at;
 }
 
 static void remove_arc(struct graph_node *node, uint32_t at) {
@@ -90,6 +90,7 @@ static void adjust_strength(struct graph_node *node, double change) {
 static void set_arc(struct graph *graph, uint32_t from, uint32_t to, double old, double weight) {
     struct graph_node *node = &graph->nodes.items[from];
     graph->arc_bytes -= row_bytes(node);
+    if (node->degree >= HUB_DEGREE && !node->positions) make_index(node);
     if (old == 0) {
         add_arc(node, to, weight);
         graph->arcs++;
@@ -123,6 +124,44 @@ double graph_set(struct graph *graph, uint32_t a, uint32_t b, double weight) {
     set_arc(graph, a, b, old, weight);
     set_arc(graph, b, a, old, weight);
     return old;
+}
+
+struct graph graph_with_room(const uint32_t *degrees, uint32_t count) {
+    struct graph graph = {0};
+    graph_grow(&graph, count);
+    for (uint32_t node = 0; node < count; node++)
+        if (degrees[node]) resize_row(&graph.nodes.items[node], degrees[node]);
+    return graph;
+}
+
+/* `places` has 1 + the place that each neighbour last had in any row. */
+static void sum_up_row(struct graph_node *node, uint32_t *places) {
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < node->degree; i++) {
+        uint32_t neighbour = node->neighbours[i], at = places[neighbour] - 1;
+        if (at < kept && node->neighbours[at] == neighbour) {
+            node->weights[at] += node->weights[i];
+            continue;
+        }
+        node->neighbours[kept] = neighbour;
+        node->weights[kept] = node->weights[i];
+        places[neighbour] = ++kept;
+    }
+    node->degree = kept;
+}
+
+void graph_sum_up(struct graph *graph, double (*weight_of)(double sum)) {
+    uint32_t *places = NEW_ARRAY(uint32_t, graph->nodes.count);
+    VEC_EACH (node, &graph->nodes) {
+        sum_up_row(node, places);
+        double strength = 0;
+        for (uint32_t i = 0; i < node->degree; i++)
+            strength += node->weights[i] = weight_of(node->weights[i]);
+        node->peak_strength = node->strength = strength;
+        graph->arcs += node->degree;
+        graph->arc_bytes += row_bytes(node);
+    }
+    free(places);
 }
 
 size_t graph_memory_bytes(const struct graph *graph) {

@@ -48,5 +48,19 @@ double graph_weight(const struct graph *graph, uint32_t a, uint32_t b);
  * the weight that it had. The cost does not follow the nodes' degrees. */
 double graph_set(struct graph *graph, uint32_t a, uint32_t b, double weight);
 
+/* These three build a graph at once. The first makes room for so many arcs at each node. */
+struct graph graph_with_room(const uint32_t *degrees, uint32_t count);
+
+/* Adds an amount between two different nodes, without looking for earlier ones. */
+static inline void graph_heap_up(struct graph *graph, uint32_t a, uint32_t b, double amount) {
+    struct graph_node *first = &graph->nodes.items[a], *second = &graph->nodes.items[b];
+    first->weights[first->degree] = second->weights[second->degree] = amount;
+    first->neighbours[first->degree++] = b;
+    second->neighbours[second->degree++] = a;
+}
+
+/* Makes one edge of each pair's amounts. */
+void graph_sum_up(struct graph *graph, double (*weight_of)(double sum));
+
 size_t graph_memory_bytes(const struct graph *graph);
 void graph_free(struct graph *graph);

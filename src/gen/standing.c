@@ -57,8 +57,7 @@ struct standing *standing_open(const struct graph *graph, uint32_t root, double 
 
 void standing_close(struct standing *standing) {
     if (!standing) return;
-    descent_close(standing->descent);
-    rows_close(standing->rows);
+    fall_back_drop(standing);
     free(standing->levels);
     free(standing->balances);
     free(standing->marks);
@@ -228,6 +227,12 @@ static void forget_disturbance(struct standing *self) {
     self->may_be_split = false;
 }
 
+void standing_start_over(struct standing *standing, const struct rows *part, uint32_t root_row) {
+    fit_graph(standing);
+    forget_disturbance(standing);
+    fall_back_start(standing, part, root_row);
+}
+
 bool standing_work(struct standing *standing, size_t arc_visits) {
     fit_graph(standing);
     /* A node that needs no work counts too, so that a slice of those also ends. */
@@ -235,10 +240,7 @@ bool standing_work(struct standing *standing, size_t arc_visits) {
         size_t before = standing->work.arc_visits;
         switch (standing->phase) {
         case LOCAL: work_locally(standing, arc_visits); break;
-        case FALLING_BACK:
-            forget_disturbance(standing);
-            fall_back_start(standing);
-            break;
+        case FALLING_BACK: standing_start_over(standing, NULL, 0); break;
         case SOLVING: fall_back_advance(standing); break;
         }
         done += standing->work.arc_visits - before;

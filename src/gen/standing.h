@@ -8,7 +8,7 @@
  * It takes 45 bytes a node. Several roots may work on one graph at once, on different threads. */
 #pragma once
 
-#include "gen/graph.h"
+#include "gen/rows.h"
 
 struct standing_work {
     size_t arc_visits; /* of all kinds, fall-backs included */
@@ -22,6 +22,10 @@ void standing_close(struct standing *standing);
 /* Call after each graph_set(), at any time between slices of work. It takes constant time. */
 void standing_edge_changed(struct standing *standing, uint32_t a, uint32_t b, double old_weight,
                            double weight);
+
+/* Call instead when the graph was replaced. `part` is NULL, or a copy of the root's part that
+ * several roots share until they have settled. */
+void standing_start_over(struct standing *standing, const struct rows *part, uint32_t root_row);
 
 /* Does one slice, and returns whether it is settled. A slice stops at the first row's end past
  * `arc_visits`, except that a fall-back cannot stop within one of its passes over the part. */

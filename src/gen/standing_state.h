@@ -29,7 +29,7 @@ struct standing {
     bool may_be_split;
     size_t part_arcs; /* at the last fall-back */
 
-    struct rows *rows;
+    struct rows *own_rows;
     struct descent *descent;
 };
 

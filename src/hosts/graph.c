@@ -1,13 +1,9 @@
 #include "hosts/graph.h"
 
-#include <math.h>
-
 #include "hosts/table.h"
 
-/* A pair's entry: | pending:1 | unused:1 | links from the higher node:31 | from the lower:31 | */
-#define LINKS_BITS 31
-#define LINKS_MAX ((UINT64_C(1) << LINKS_BITS) - 1)
-#define PAIR_PENDING (UINT64_C(1) << 63)
+/* Building the graph costs as much as updating this share of its edges one by one. */
+enum { PENDING_DIVISOR = 16, PENDING_MIN = 10000 };
 
 enum { SEED_CHOSEN = 1, SEED_REFUSED = 2 };
 
@@ -16,13 +12,22 @@ uint32_t host_graph_find(const struct host_graph *hosts, uint64_t hash) {
     return found ? (uint32_t)found->number : HOST_NONE;
 }
 
+static void restate(struct host_graph *hosts, uint32_t node) {
+    if (!hosts->hosts.items[node].restated) VEC_PUSH(&hosts->restated, node);
+    hosts->hosts.items[node].restated = true;
+}
+
 static uint32_t node_of(struct host_graph *hosts, uint64_t hash, const char *name) {
     uint32_t node = host_graph_find(hosts, hash);
-    if (node != HOST_NONE) return node;
-    node = (uint32_t)hosts->hosts.count;
-    map_put(&hosts->node_by_hash, hash)->number = node;
-    VEC_PUSH(&hosts->hosts, (struct graph_host){.name = memory_text(bytes_of(name)), .hash = hash});
-    hosts->name_bytes += strlen(name) + sizeof(max_align_t);
+    if (node == HOST_NONE) {
+        node = (uint32_t)hosts->hosts.count;
+        map_put(&hosts->node_by_hash, hash)->number = node;
+        VEC_PUSH(&hosts->hosts, (struct graph_host){.name = "", .hash = hash});
+    }
+    if (!name || *hosts->hosts.items[node].name) return node;
+    hosts->hosts.items[node].name = arena_text(&hosts->names, bytes_of(name));
+    hosts->name_bytes += strlen(name) + sizeof(uint64_t);
+    restate(hosts, node);
     return node;
 }
 
@@ -30,30 +35,34 @@ uint32_t host_graph_node(struct host_graph *hosts, const char *name) {
     return node_of(hosts, state_hash(hosts->state, bytes_of(name)), name);
 }
 
-static uint64_t pair_key(struct host_pair pair) {
-    return pair.a < pair.b ? (uint64_t)pair.a << 32 | pair.b : (uint64_t)pair.b << 32 | pair.a;
+static void apply_block(struct host_graph *hosts, struct bytes key, const Kith__EdgeBlock *row) {
+    struct link_block *block =
+        link_block_new(node_of(hosts, load_be64(key.data), NULL),
+                       row && row->n_links == row->n_targets ? row->n_links : 0);
+    for (size_t i = 0; row && i < block->count; i++)
+        block->edges[i] =
+            (struct link_count){node_of(hosts, row->targets[i], NULL),
+                                row->links[i] < UINT32_MAX ? (uint32_t)row->links[i] : UINT32_MAX};
+    host_links_put(&hosts->links, load_be64(key.data + sizeof(uint64_t)), block, hosts->hosts.count,
+                   hosts->is_built ? &hosts->pending : NULL);
+    if (hosts->pending.count <= PENDING_MIN + hosts->links.edges / PENDING_DIVISOR) return;
+    hosts->is_built = false;
+    VEC_FREE(&hosts->pending);
 }
 
-static void apply_edge(struct host_graph *hosts, struct bytes key, const Kith__HostEdge *row) {
-    uint64_t source = load_be64(key.data), target = load_be64(key.data + sizeof source);
-    struct host_pair pair;
-    pair.a = row ? node_of(hosts, source, row->source) : host_graph_find(hosts, source);
-    pair.b = row ? node_of(hosts, target, row->target) : host_graph_find(hosts, target);
-    if (pair.a == HOST_NONE || pair.b == HOST_NONE || pair.a == pair.b) return;
-    uint64_t links = !row ? 0 : row->links < LINKS_MAX ? row->links : LINKS_MAX;
-    uint64_t *entry = &map_put(&hosts->links_by_pair, pair_key(pair))->number;
-    unsigned shift = pair.a < pair.b ? 0 : LINKS_BITS;
-    if (!(*entry & PAIR_PENDING)) VEC_PUSH(&hosts->pending, pair);
-    *entry = (*entry & ~(LINKS_MAX << shift)) | links << shift | PAIR_PENDING;
+void host_graph_build(struct host_graph *hosts) {
+    graph_free(&hosts->graph);
+    hosts->graph = host_links_graph(&hosts->links, hosts->hosts.count);
+    hosts->is_built = true;
+    VEC_FREE(&hosts->pending);
 }
 
 void host_graph_update(struct host_graph *hosts, struct host_pair pair, double *old_weight,
                        double *weight) {
-    uint64_t *entry = &map_put(&hosts->links_by_pair, pair_key(pair))->number;
-    *entry &= ~PAIR_PENDING;
-    uint64_t links = (*entry & LINKS_MAX) + (*entry >> LINKS_BITS);
-    if (links == 0) map_remove(&hosts->links_by_pair, pair_key(pair));
-    *weight = links ? 1 + log((double)links) : 0;
+    const struct graph_host *all = hosts->hosts.items;
+    uint64_t links = host_links_between(&hosts->links, pair.a, pair.b, all[pair.b].hash) +
+                     host_links_between(&hosts->links, pair.b, pair.a, all[pair.a].hash);
+    *weight = weight_of_links((double)links);
     *old_weight = graph_set(&hosts->graph, pair.a, pair.b, *weight);
 }
 
@@ -68,13 +77,13 @@ static bool may_be_default(const struct host_graph *hosts, const struct graph_ho
            !(hosts->last_default.name && crawled_before(&hosts->last_default, host));
 }
 
-static void apply_crawled(struct host_graph *hosts, uint64_t hash, const Kith__CrawledHost *row) {
+static void apply_facts(struct host_graph *hosts, uint64_t hash, const Kith__HostFacts *row) {
     uint32_t node = row ? node_of(hosts, hash, row->host) : host_graph_find(hosts, hash);
     if (node == HOST_NONE) return;
     struct graph_host *host = &hosts->hosts.items[node];
-    if (host->crawled != (row != NULL)) VEC_PUSH(&hosts->pending, (struct host_pair){node, node});
+    if (host->crawled != (row && row->crawled)) restate(hosts, node);
     hosts->seeds_version += may_be_default(hosts, host);
-    host->crawled = row != NULL;
+    host->crawled = row && row->crawled;
     host->first_time_ms = row ? row->first_time_ms : 0;
     host->first_position = row ? row->first_position : 0;
     hosts->seeds_version += may_be_default(hosts, host);
@@ -96,22 +105,21 @@ static void apply_seed(struct host_graph *hosts, uint64_t hash, const Kith__Seed
 
 void host_graph_apply(struct host_graph *hosts, const struct topic *table, struct bytes key,
                       struct bytes value) {
-    bool is_edge = key.size == HOST_EDGE_KEY_BYTES;
-    if (!is_edge && key.size != CRAWLED_HOST_KEY_BYTES) {
+    bool is_block = key.size == EDGE_BLOCK_KEY_BYTES;
+    if (!is_block && key.size != HOST_FACTS_KEY_BYTES) {
         state_fail(hosts->state, "a row of %s has a key of %zu bytes", table->name, key.size);
         return;
     }
-    const ProtobufCMessageDescriptor *type = is_edge ? &kith__host_edge__descriptor
-                                             : table == &seed_table
-                                                 ? &kith__seed__descriptor
-                                                 : &kith__crawled_host__descriptor;
+    const ProtobufCMessageDescriptor *type = is_block               ? &kith__edge_block__descriptor
+                                             : table == &seed_table ? &kith__seed__descriptor
+                                                                    : &kith__host_facts__descriptor;
     const void *row = value.data ? state_unpack(hosts->state, type, value, &hosts->arena) : NULL;
-    if (is_edge)
-        apply_edge(hosts, key, row);
+    if (is_block)
+        apply_block(hosts, key, row);
     else if (table == &seed_table)
         apply_seed(hosts, load_be64(key.data), row);
     else
-        apply_crawled(hosts, load_be64(key.data), row);
+        apply_facts(hosts, load_be64(key.data), row);
     arena_reset(&hosts->arena);
 }
 
@@ -148,19 +156,20 @@ host_list host_graph_seeds(struct host_graph *hosts, size_t defaults) {
 }
 
 size_t host_graph_memory_bytes(const struct host_graph *hosts) {
-    size_t slots = hosts->node_by_hash.capacity + hosts->links_by_pair.capacity;
-    return graph_memory_bytes(&hosts->graph) + slots * sizeof(struct map_slot) + hosts->name_bytes +
+    return graph_memory_bytes(&hosts->graph) + host_links_memory_bytes(&hosts->links) +
+           hosts->node_by_hash.capacity * sizeof(struct map_slot) + hosts->name_bytes +
            hosts->hosts.capacity * sizeof(struct graph_host) +
            hosts->pending.capacity * sizeof(struct host_pair);
 }
 
 void host_graph_free(struct host_graph *hosts) {
     graph_free(&hosts->graph);
-    VEC_EACH (host, &hosts->hosts) free(host->name);
+    arena_free(&hosts->names);
     VEC_FREE(&hosts->hosts);
     VEC_FREE(&hosts->pending);
     map_free(&hosts->node_by_hash);
-    map_free(&hosts->links_by_pair);
+    VEC_FREE(&hosts->restated);
+    host_links_free(&hosts->links);
     map_free(&hosts->seed_flags);
     arena_free(&hosts->arena);
 }

@@ -1,39 +1,36 @@
 /* The rows of the host graph and of the seeds, in memory. Zeroed but for `state`, it is empty.
  *
- * Taking in a row costs a few look-ups, and changes neither `graph` nor any GEN. The pair of hosts
- * only joins a list, once however often it changes, for when there is time. */
+ * Taking in a row changes neither `graph` nor any GEN. The pairs of hosts that it changed only join
+ * a list, for when there is time. If they become many, the graph is built anew instead. */
 #pragma once
 
 #include "dataflow/state.h"
-#include "gen/graph.h"
+#include "hosts/links.h"
 #include "hosts/topics.h"
 
 #define HOST_NONE UINT32_MAX
 
 struct graph_host {
-    char *name;
+    char *name; /* empty until its own row has come */
     uint64_t hash;
-    bool crawled;
+    bool crawled, restated;
     int64_t first_time_ms;
     uint64_t first_position;
 };
 
-/* Two nodes whose links have changed, or one node twice if it has become or ceased to be crawled.
- */
-struct host_pair {
-    uint32_t a, b;
-};
-
-typedef VEC(struct host_pair) host_pairs;
 typedef VEC(uint32_t) host_list;
 
 struct host_graph {
     struct state *state;
     struct graph graph;
     VEC(struct graph_host) hosts; /* by node; a host keeps its node until the graph is freed */
+    struct host_links links;
+    /* If `graph` is built, it lacks only the changes to these pairs. */
+    bool is_built;
     host_pairs pending;
+    host_list restated; /* hosts that were named, or became or ceased to be crawled */
 
-    struct map node_by_hash, links_by_pair;
+    struct map node_by_hash;
     struct map seed_flags; /* by node */
     size_t chosen_seeds;   /* configured, or added by an event */
     size_t name_bytes;
@@ -41,7 +38,7 @@ struct host_graph {
     uint64_t seeds_version;
     /* A host that is crawled no later than this one may displace a default seed. */
     struct graph_host last_default;
-    struct arena arena;
+    struct arena names, arena;
 };
 
 /* Takes in a row of host_graph_table or seed_table, or its tombstone. */
@@ -53,6 +50,7 @@ uint32_t host_graph_find(const struct host_graph *hosts, uint64_t hash);
 /* The node of a canonical host, which is added if it is new. */
 uint32_t host_graph_node(struct host_graph *hosts, const char *name);
 
+void host_graph_build(struct host_graph *hosts);
 /* Brings a pair that was taken off `pending` up to date in `graph`. Gives the edge's weights. */
 void host_graph_update(struct host_graph *hosts, struct host_pair pair, double *old_weight,
                        double *weight);

@@ -71,8 +71,8 @@ static void put_record(const struct publisher *self, const struct graph_host *se
 }
 
 static void update(struct publisher *self, uint32_t node, struct buffer *key) {
-    if (node == self->seed) return;
     const struct graph_host *hosts = self->view->hosts.hosts.items;
+    if (node == self->seed || !*hosts[node].name) return;
     struct published *old = published_of(self, node);
     double gen = self->watch ? standing_gen(self->watch->standing, node) : INFINITY;
     struct published now = {gen, gen < INFINITY, hosts[node].crawled};

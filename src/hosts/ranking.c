@@ -93,6 +93,7 @@ static void draft_ranking(void *argument, size_t index, const struct solution *s
     VEC_EACH (item, &order) {
         struct entry entry = {&query->hosts[solution->nodes[item->value]],
                               solution->gens[item->value]};
+        if (!*entry.host->name) continue;
         ranking->uncrawled += !entry.host->crawled;
         if (draft->closest.count < query->top) VEC_PUSH(&draft->closest, entry);
         if (draft->frontier.count < query->top && !entry.host->crawled)
@@ -121,9 +122,7 @@ static Kith__ClosenessRanking__Host **to_messages(entries *list, struct arena *a
 
 static struct rankings solve(struct host_graph *hosts, host_list seeds,
                              const struct ranking_request *request, struct arena *arena) {
-    double old_weight, weight;
-    VEC_EACH (pair, &hosts->pending)
-        if (pair->a != pair->b) host_graph_update(hosts, *pair, &old_weight, &weight);
+    host_graph_build(hosts);
     struct query query = {hosts->hosts.items, request->top ? request->top : SIZE_MAX,
                           NEW_ARRAY(struct draft, seeds.count),
                           ARENA_ARRAY(arena, Kith__ClosenessRanking, seeds.count)};

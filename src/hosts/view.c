@@ -25,8 +25,16 @@ static size_t view_memory_bytes(const void *argument) {
     return bytes;
 }
 
+static void drop_parts(struct host_view *view) {
+    VEC_EACH (part, &view->parts) rows_close(*part);
+    VEC_FREE(&view->parts);
+    free(view->row_of);
+    view->row_of = NULL;
+}
+
 static void view_close(void *argument) {
     struct host_view *view = argument;
+    drop_parts(view);
     host_graph_free(&view->hosts);
     VEC_FREE(&view->watches);
     VEC_FREE(&view->applying);
@@ -42,17 +50,11 @@ const struct view_type host_view_type = {
     .close = view_close,
 };
 
-static void start_round(struct host_view *view) {
-    VEC_EACH (pair, &view->hosts.pending) VEC_PUSH(&view->applying, *pair);
-    VEC_FREE(&view->hosts.pending);
-}
-
 struct watch *host_view_watch(struct host_view *view, uint32_t seed, double tolerance) {
     struct watch *watch = NEW(struct watch);
-    watch->standing = standing_open(&view->hosts.graph, seed, tolerance);
+    *watch = (struct watch){standing_open(&view->hosts.graph, seed, tolerance), .seed = seed,
+                            .starts_over = true};
     VEC_PUSH(&view->watches, watch);
-    /* While nothing was watched, the graph may have fallen far behind. */
-    start_round(view);
     return watch;
 }
 
@@ -65,24 +67,57 @@ void host_view_unwatch(struct host_view *view, struct watch *watch) {
     free(watch);
 }
 
+static bool is_solved(const struct watch *watch) {
+    return !watch->starts_over && standing_settled(watch->standing);
+}
+
 static size_t watch_backlog(const struct watch *watch) {
-    return !standing_settled(watch->standing) + standing_changed_count(watch->standing) +
-           watch->doubted.count;
+    return !is_solved(watch) + standing_changed_count(watch->standing) + watch->doubted.count;
 }
 
 size_t host_view_backlog(const struct host_view *view, const struct watch *watch) {
-    return view->hosts.pending.count + view->applying.count + watch_backlog(watch);
+    const struct host_graph *hosts = &view->hosts;
+    return !hosts->is_built + hosts->pending.count + hosts->restated.count + view->applying.count +
+           watch_backlog(watch);
+}
+
+static void start_round(struct host_view *view) {
+    struct host_graph *hosts = &view->hosts;
+    drop_parts(view);
+    VEC_EACH (node, &hosts->restated) {
+        hosts->hosts.items[*node].restated = false;
+        VEC_EACH (watch, &view->watches) VEC_PUSH(&(*watch)->doubted, *node);
+    }
+    VEC_FREE(&hosts->restated);
+    if (!hosts->is_built) {
+        host_graph_build(hosts);
+        VEC_EACH (watch, &view->watches) (*watch)->starts_over = true;
+    }
+    view->applying = hosts->pending;
+    hosts->pending = (host_pairs){0};
 }
 
 static void apply_pair(struct host_view *view, struct host_pair pair) {
-    if (pair.a == pair.b) {
-        VEC_EACH (watch, &view->watches) VEC_PUSH(&(*watch)->doubted, pair.a);
-        return;
-    }
     double old_weight, weight;
     host_graph_update(&view->hosts, pair, &old_weight, &weight);
     VEC_EACH (watch, &view->watches)
         standing_edge_changed((*watch)->standing, pair.a, pair.b, old_weight, weight);
+}
+
+static const struct rows *part_with(struct host_view *view, uint32_t node) {
+    if (!view->row_of) view->row_of = rows_new_index(&view->hosts.graph);
+    uint32_t row = view->row_of[node];
+    VEC_EACH (part, &view->parts)
+        if (row < (*part)->count && (*part)->nodes[row] == node) return *part;
+    VEC_PUSH(&view->parts, rows_open(&view->hosts.graph, node, view->row_of));
+    return view->parts.items[view->parts.count - 1];
+}
+
+static void start_over(struct host_view *view, struct watch *watch) {
+    const struct rows *part =
+        graph_node(&view->hosts.graph, watch->seed)->degree ? part_with(view, watch->seed) : NULL;
+    standing_start_over(watch->standing, part, part ? view->row_of[watch->seed] : 0);
+    watch->starts_over = false;
 }
 
 static void work_on_watch(void *view, size_t index, size_t worker) {
@@ -92,17 +127,22 @@ static void work_on_watch(void *view, size_t index, size_t worker) {
 
 void host_view_work(struct host_view *view, struct workers *workers) {
     size_t backlog = view->applying.count;
-    VEC_EACH (watch, &view->watches) backlog += watch_backlog(*watch);
+    VEC_EACH (watch, &view->watches) backlog += (*watch)->starts_over ? 0 : watch_backlog(*watch);
     if (backlog == 0) start_round(view);
     for (size_t done = 0; done < SLICE_PAIRS && view->applying.count > 0; done++)
         apply_pair(view, view->applying.items[--view->applying.count]);
     if (view->applying.count > 0) return;
     VEC_FREE(&view->applying);
+    VEC_EACH (watch, &view->watches)
+        if ((*watch)->starts_over) start_over(view, *watch);
     workers_for(workers, view->watches.count, work_on_watch, view);
+    bool solved = true;
+    VEC_EACH (watch, &view->watches) solved &= is_solved(*watch);
+    if (solved) drop_parts(view);
 }
 
 bool host_view_take_news(const struct host_view *view, struct watch *watch, uint32_t *node) {
-    if (view->applying.count > 0 || !standing_settled(watch->standing)) return false;
+    if (view->applying.count > 0 || !is_solved(watch)) return false;
     if (standing_take_changed(watch->standing, node)) return true;
     if (watch->doubted.count == 0) return false;
     *node = watch->doubted.items[--watch->doubted.count];

@@ -12,12 +12,17 @@
 struct watch {
     struct standing *standing;
     host_list doubted; /* hosts to look at again, besides those whose GENs have changed */
+    uint32_t seed;
+    bool starts_over; /* it is new, or the graph is */
 };
 
 struct host_view {
     struct host_graph hosts;
     VEC(struct watch *) watches;
     host_pairs applying;
+    /* The copies that watches which started over are solved on, and each node's row there. */
+    VEC(struct rows *) parts;
+    uint32_t *row_of;
     bool idle; /* closeness goes nowhere, so rows are ignored */
 };
 

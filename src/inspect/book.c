@@ -16,18 +16,30 @@ uint32_t book_add(struct book *book, struct node_key key) {
     return (uint32_t)place->number - 1;
 }
 
+struct naming {
+    struct map *names;
+    struct arena *arena;
+};
+
+static bool take_name(void *argument, const struct node *node) {
+    const struct naming *naming = argument;
+    map_put(naming->names, node->key.host)->pointer = arena_text(naming->arena, node_text(node));
+    return true;
+}
+
+void name_hosts(struct state *state, struct map *names, struct arena *arena) {
+    VEC(struct node_key) keys = {0};
+    MAP_EACH (slot, names) VEC_PUSH(&keys, (struct node_key){slot->key, ID_HOST});
+    forest_look_up(state, SHELF_HOSTS, keys.items, keys.count, take_name,
+                   &(struct naming){names, arena});
+    VEC_FREE(&keys);
+}
+
 struct filling {
     struct book *book;
     struct map host_names;
     struct buffer url;
 };
-
-static bool take_name(void *argument, const struct node *node) {
-    struct filling *filling = argument;
-    map_put(&filling->host_names, node->key.host)->pointer =
-        arena_text(&filling->book->arena, node_text(node));
-    return true;
-}
 
 static bool take_page(void *argument, const struct node *node) {
     struct filling *filling = argument;
@@ -50,10 +62,7 @@ void book_fill(struct book *book, struct state *state) {
     struct filling filling = {.book = book};
     VEC(struct node_key) keys = {0};
     VEC_EACH (entry, &book->entries) map_put(&filling.host_names, entry->key.host);
-    MAP_EACH (slot, &filling.host_names) VEC_PUSH(&keys, (struct node_key){slot->key, ID_HOST});
-    map_clear(&filling.host_names);
-    forest_look_up(state, SHELF_HOSTS, keys.items, keys.count, take_name, &filling);
-    keys.count = 0;
+    name_hosts(state, &filling.host_names, &book->arena);
     VEC_EACH (entry, &book->entries) VEC_PUSH(&keys, entry->key);
     forest_look_up(state, SHELF_PAGES, keys.items, keys.count, take_page, &filling);
     VEC_FREE(&keys);

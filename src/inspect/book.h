@@ -18,6 +18,9 @@ struct book {
     struct arena arena;
 };
 
+/* Points each of the map's keys to the name of the host with that hash, if it is stored. */
+void name_hosts(struct state *state, struct map *names, struct arena *arena);
+
 /* Returns the key's place in `entries`. */
 uint32_t book_add(struct book *book, struct node_key key);
 void book_fill(struct book *book, struct state *state);

@@ -4,7 +4,6 @@
 #include "forest/totals.h"
 #include "inspect/inspect.h"
 #include "inspect/scope.h"
-#include "proto/host_graph.pb-c.h"
 
 static bool add_measures(void *measures, const struct node *node) {
     host_add_measures(node, measures, 1);
@@ -70,31 +69,9 @@ static bool list_host(void *argument, const struct node *node) {
     return true;
 }
 
-static bool list_edge(void *argument, const struct node *node) {
-    struct listing *listing = argument;
-    if (node->key.id == ID_HOST || node->key.id == ID_ACTIVITY) return true;
-    struct host_edge edge = host_edge_of(node);
-    Kith__HostEdge row = KITH__HOST_EDGE__INIT;
-    row.source = arena_text(&listing->arena, edge.source);
-    row.target = arena_text(&listing->arena, edge.target);
-    row.links = edge.links;
-    if (row.links) listing->visit(listing->argument, &row.base);
-    arena_reset(&listing->arena);
-    return true;
-}
-
-static void list(struct state *state, const struct bytes *host, node_visitor *each,
-                 struct listing *listing) {
-    scan_scope(state, SHELF_HOSTS, host, each, listing);
-    arena_free(&listing->arena);
-}
-
 void inspect_hosts(struct state *state, const struct bytes *host, message_visitor *visit,
                    void *argument) {
-    list(state, host, list_host, &(struct listing){.visit = visit, .argument = argument});
-}
-
-void inspect_host_edges(struct state *state, const struct bytes *host, message_visitor *visit,
-                        void *argument) {
-    list(state, host, list_edge, &(struct listing){.visit = visit, .argument = argument});
+    struct listing listing = {.visit = visit, .argument = argument};
+    scan_scope(state, SHELF_HOSTS, host, list_host, &listing);
+    arena_free(&listing.arena);
 }

@@ -1,6 +1,6 @@
 #include "runtime/engine.h"
 
-#include "system/resident.h"
+#include "runtime/budget.h"
 
 static void *view_of(struct engine *engine, const struct view_type *type) {
     VEC_EACH (open, &engine->views)
@@ -37,6 +37,7 @@ struct running_task *engine_start(struct engine *engine, const struct topic *inp
                                   .partition = partition,
                                   .state = &engine->tables->state,
                                   .now_ms = engine->now_ms,
+                                  .commit_bytes_max = budget_commit_bytes_min(engine),
                                   .unwanted = engine->unwanted};
     for (const struct operator_type *const *type = engine->topology->operators; *type; type++) {
         if ((*type)->input != input) continue;
@@ -96,6 +97,7 @@ static size_t run_round(struct engine *engine, size_t (*weigh)(const struct runn
     VEC_EACH (running, &engine->tasks) {
         (*running)->task.now_ms = engine->now_ms;
         (*running)->task.catching_up = engine->catching_up;
+        (*running)->task.backfilling = engine->catching_up || engine->budget.backfilling;
         size_t weight = weigh(*running);
         if (weight && (*running)->has_view) {
             step(*running);
@@ -111,10 +113,14 @@ static size_t run_round(struct engine *engine, size_t (*weigh)(const struct runn
 }
 
 static size_t inbox_size(const struct running_task *running) {
-    return running->inbox.count;
+    return running->inbox.count + running->has_worked;
 }
 
 static void process_inbox(struct running_task *running) {
+    VEC_EACH (op, &running->operators)
+        if (running->has_worked && op->type->after_work) op->type->after_work(op->self);
+    running->has_worked = false;
+    if (running->inbox.count == 0) return;
     VEC_EACH (record, &running->inbox)
         VEC_EACH (op, &running->operators)
             if (op->type->on_record) op->type->on_record(op->self, record);
@@ -123,10 +129,6 @@ static void process_inbox(struct running_task *running) {
     if (running->task.input->kind == TOPIC_INPUT)
         running->uncommitted_inputs += running->inbox.count;
     running->inbox.count = 0;
-}
-
-void engine_process(struct engine *engine) {
-    run_round(engine, inbox_size, process_inbox);
 }
 
 static size_t backlog_of(const struct running_operator *op) {
@@ -148,23 +150,52 @@ size_t engine_backlog(const struct engine *engine) {
 static void work_slice(struct running_task *running) {
     VEC_EACH (op, &running->operators)
         if (backlog_of(op)) op->type->work(op->self);
+    running->has_worked = true;
+}
+
+static size_t work_at_hand(const struct running_task *running) {
+    return running->task.work_waits ? 0 : engine_task_backlog(running);
 }
 
 bool engine_work(struct engine *engine) {
-    return run_round(engine, engine_task_backlog, work_slice) > 0;
+    return run_round(engine, work_at_hand, work_slice) > 0;
 }
 
-static size_t cache_bytes_of(const struct running_operator *op) {
-    return op->type->cache_bytes ? op->type->cache_bytes(op->self) : 0;
+bool engine_wants_commit(const struct engine *engine) {
+    VEC_EACH (running, &engine->tasks)
+        if ((*running)->task.work_waits == FOR_COMMIT) return true;
+    return false;
+}
+
+static bool deliver(struct engine *engine, engine_addressee *addressee, void *argument) {
+    bool delivered = false;
+    VEC_EACH (sender, &engine->tasks) {
+        size_t left = 0;
+        VEC_EACH (sent, &(*sender)->task.routed) {
+            struct running_task *running = addressee(argument, sent);
+            if (running)
+                VEC_PUSH(&running->inbox, (struct record){.value = sent->value});
+            else
+                (*sender)->task.routed.items[left++] = *sent;
+        }
+        (*sender)->has_sent |= left < (*sender)->task.routed.count;
+        delivered |= left < (*sender)->task.routed.count;
+        (*sender)->task.routed.count = left;
+    }
+    return delivered;
+}
+
+void engine_process(struct engine *engine, engine_addressee *addressee, void *argument) {
+    do run_round(engine, inbox_size, process_inbox);
+    while (deliver(engine, addressee, argument));
 }
 
 static size_t likely_writes(const struct running_task *running) {
-    size_t weight = 1;
-    VEC_EACH (op, &running->operators) weight += cache_bytes_of(op);
-    return weight;
+    return 1 + budget_cache_bytes(running);
 }
 
 static void stage_writes(struct running_task *running) {
+    INVARIANT(!running->has_worked);
     size_t sent = running->task.routed.count;
     VEC_EACH (op, &running->operators)
         if (op->type->before_commit) op->type->before_commit(op->self);
@@ -194,38 +225,6 @@ static void show_row(const struct open_view *open, const struct outgoing *row) {
         open->type->apply(open->view, row->topic, row->partition, row->key, row->value);
 }
 
-enum { CODE_BYTES = 64 << 20 };
-
-/* Of --memory, the store has an eighth, a commit's records have about a quarter, and an eighth is
- * left for the allocator. Caches get what the code and the views leave of the other half. */
-static void trim_caches(struct engine *engine) {
-    struct state *state = &engine->tables->state;
-    size_t memory = (size_t)options_int(state->options, "memory"),
-           budget = (memory - CODE_BYTES) / 2;
-    const struct observer *observer = engine->observer;
-    size_t viewed = observer ? observer->memory_bytes(observer->argument) : 0, cached = 0;
-    VEC_EACH (open, &engine->views)
-        if (open->type->memory_bytes) viewed += open->type->memory_bytes(open->view);
-    if (viewed > memory / 4 * 3)
-        state_fail(state,
-                   "the ratings and graphs that every instance holds have grown to %zu MiB, and no "
-                   "longer fit --memory; run again with --memory %zuM or more",
-                   viewed >> 20, viewed >> 19);
-    budget = viewed < budget - budget / 8 ? budget - viewed : budget / 8;
-    VEC_EACH (running, &engine->tasks)
-        VEC_EACH (op, &(*running)->operators) cached += cache_bytes_of(op);
-    double share = cached > budget ? (double)budget / (double)cached : 1;
-    VEC_EACH (running, &engine->tasks)
-        VEC_EACH (op, &(*running)->operators)
-            if (op->type->after_commit)
-                op->type->after_commit(op->self, (size_t)(share * (double)cache_bytes_of(op)));
-    resident_trim(memory / 4 * 3);
-}
-
-size_t engine_batch_bytes(const struct options *options) {
-    return (size_t)options_int(options, "memory") / 64;
-}
-
 static void observe(const struct engine *engine, const struct outgoing *record) {
     if (engine->observer && record->topic->kind != TOPIC_STATE)
         engine->observer->record(engine->observer->argument, record);
@@ -239,6 +238,7 @@ void engine_report(struct engine *engine) {
 }
 
 void engine_committed(struct engine *engine) {
+    uint64_t earlier_inputs = engine->health.input_records;
     VEC_EACH (running, &engine->tasks) {
         struct task *task = &(*running)->task;
         VEC_EACH (open, &engine->views)
@@ -250,10 +250,12 @@ void engine_committed(struct engine *engine) {
         }
         engine->health.input_records += (*running)->uncommitted_inputs;
         (*running)->uncommitted_inputs = 0;
+        (*running)->has_sent = false;
+        task->work_waits = FOR_NOTHING;
         task->routed.count = task->staged.count = 0;
         arena_reset(&task->arena);
     }
-    trim_caches(engine);
+    budget_share_out(engine, engine->health.input_records > earlier_inputs);
     engine->health.commits++;
     engine_report(engine);
 }

@@ -2,6 +2,7 @@
  * carries away what the tasks sent and staged, and says when that has committed. */
 #pragma once
 
+#include "runtime/budget.h"
 #include "runtime/observer.h"
 #include "runtime/topology.h"
 
@@ -21,6 +22,8 @@ struct running_task {
     VEC(struct record) inbox;
     VEC(struct running_operator) operators;
     bool has_view;
+    bool has_worked; /* since engine_process() */
+    bool has_sent;   /* straight to another task, in this commit */
     uint64_t uncommitted_inputs;
 };
 
@@ -43,6 +46,7 @@ struct engine {
 
     VEC(struct running_task *) tasks; /* in the order started */
     VEC(struct open_view) views;
+    struct budget budget;
     bool is_open;
 };
 
@@ -55,10 +59,16 @@ struct running_task *engine_start(struct engine *engine, const struct topic *inp
                                   uint32_t partition);
 void engine_stop(struct engine *engine, struct running_task *running);
 
-/* Empties the inboxes through the operators. */
-void engine_process(struct engine *engine);
+/* The task that is to get a routed record at once, or NULL if the bus is to carry it. */
+typedef struct running_task *engine_addressee(void *argument, const struct outgoing *sent);
+
+/* Empties the inboxes through the operators, until they have sent each other all that they can.
+ * It must come between deferred work and the commit. */
+void engine_process(struct engine *engine, engine_addressee *addressee, void *argument);
 /* One slice of deferred work for each task that has some. Returns whether any had. */
 bool engine_work(struct engine *engine);
+/* Whether some of that work has filled the commit. */
+bool engine_wants_commit(const struct engine *engine);
 size_t engine_task_backlog(const struct running_task *running);
 size_t engine_backlog(const struct engine *engine);
 
@@ -75,6 +85,3 @@ void engine_report(struct engine *engine);
 /* A committed row from elsewhere: adds it to the tables' batch and to the views. */
 void engine_follow_row(struct engine *engine, const struct topic *table, uint32_t partition,
                        struct bytes key, struct bytes value);
-
-/* How much input a commit should take at most, given --memory. */
-size_t engine_batch_bytes(const struct options *options);

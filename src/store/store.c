@@ -10,7 +10,12 @@
 
 #include "base/buffer.h"
 
-enum { LOG_LEVEL_HEADER = 5, BOTTOM_LEVEL_ONCE = 3, FREE_BYTES_TO_OPEN = 1 << 20 };
+enum {
+    LOG_LEVEL_HEADER = 5,
+    BOTTOM_LEVEL_ONCE = 3,
+    FREE_BYTES_TO_OPEN = 1 << 20,
+    SORTED_RUNS_USUAL = 24
+};
 
 struct store {
     rocksdb_t *db;
@@ -36,10 +41,13 @@ static bool succeeded(char *complaint, struct error *error) {
     return false;
 }
 
-/* Half of the memory caches blocks, and half is two write buffers. */
+/* A quarter of the memory caches blocks, and most of the rest is write buffers.
+ *
+ * Most of what a backfill writes is read once and deleted, so files are merged late and seldom, and
+ * only the oldest are compressed. */
 static rocksdb_options_t *make_options(size_t memory_bytes) {
     rocksdb_block_based_table_options_t *tables = rocksdb_block_based_options_create();
-    rocksdb_cache_t *cache = rocksdb_cache_create_lru(memory_bytes / 2);
+    rocksdb_cache_t *cache = rocksdb_cache_create_lru(memory_bytes / 4);
     rocksdb_block_based_options_set_block_cache(tables, cache);
     rocksdb_block_based_options_set_block_size(tables, 16 << 10);
     rocksdb_block_based_options_set_filter_policy(tables, rocksdb_filterpolicy_create_bloom(10));
@@ -47,9 +55,14 @@ static rocksdb_options_t *make_options(size_t memory_bytes) {
 
     rocksdb_options_t *options = rocksdb_options_create();
     rocksdb_options_set_block_based_table_factory(options, tables);
-    rocksdb_options_set_write_buffer_size(options, memory_bytes / 4);
-    rocksdb_options_set_level_compaction_dynamic_level_bytes(options, true);
-    rocksdb_options_set_compression(options, rocksdb_lz4_compression);
+    rocksdb_options_set_write_buffer_size(options, memory_bytes / 8);
+    rocksdb_options_set_max_write_buffer_number(options, 4);
+    rocksdb_options_set_compaction_style(options, rocksdb_universal_compaction);
+    rocksdb_options_set_level0_file_num_compaction_trigger(options, SORTED_RUNS_USUAL);
+    rocksdb_options_set_level0_slowdown_writes_trigger(options, 3 * SORTED_RUNS_USUAL);
+    rocksdb_options_set_level0_stop_writes_trigger(options, 4 * SORTED_RUNS_USUAL);
+    rocksdb_options_set_compression(options, rocksdb_no_compression);
+    rocksdb_options_set_bottommost_compression(options, rocksdb_lz4_compression);
     /* Debian's RocksDB aborts when it logs to a full disk, so it logs only while it opens. */
     rocksdb_options_set_info_log_level(options, LOG_LEVEL_HEADER);
     rocksdb_options_set_keep_log_file_num(options, 1);
@@ -196,6 +209,7 @@ bool store_scan(struct store *store, struct bytes prefix,
     struct buffer end = prefix.size ? end_of_prefix(prefix) : (struct buffer){0};
     rocksdb_readoptions_t *bounded = rocksdb_readoptions_create();
     if (end.size) rocksdb_readoptions_set_iterate_upper_bound(bounded, end.data, end.size);
+    rocksdb_readoptions_set_fill_cache(bounded, false);
     rocksdb_readoptions_set_snapshot(bounded, store->moment);
     rocksdb_iterator_t *cursor = rocksdb_create_iterator(store->db, bounded);
     for (rocksdb_iter_seek(cursor, prefix.data, prefix.size); rocksdb_iter_valid(cursor);
@@ -270,8 +284,8 @@ bool store_destroy(const char *folder, struct error *error) {
 /* zstd saves about 5% over LZ4. During a backfill it took a third of the processor. */
 void store_compact(struct store *store) {
     char *complaint = NULL;
-    rocksdb_set_options(store->db, 1, (const char *[]){"compression"}, (const char *[]){"kZSTD"},
-                        &complaint);
+    rocksdb_set_options(store->db, 1, (const char *[]){"bottommost_compression"},
+                        (const char *[]){"kZSTD"}, &complaint);
     rocksdb_free(complaint);
     rocksdb_compactoptions_t *everything = rocksdb_compactoptions_create();
     rocksdb_compactoptions_set_bottommost_level_compaction(everything, BOTTOM_LEVEL_ONCE);

@@ -6,6 +6,7 @@
 #include <stdio.h>
 
 #include "forest/directory.h"
+#include "forest/edges.h"
 #include "forest/host.h"
 #include "forest/reader.h"
 #include "forest/totals.h"
@@ -86,27 +87,30 @@ static uint64_t digest_plain_directory(uint64_t path, const struct plain_directo
     return sum;
 }
 
-static bool digest_stored_edge(void *argument, const struct node *node) {
-    if (node->key.id != ID_HOST && node->key.id != ID_ACTIVITY)
-        digests_of(argument, node->key.host)->edges +=
-            digest(node->key.id, 0, (int64_t)host_edge_of(node).links);
+static bool digest_stored_edges(void *argument, const struct node *node) {
+    for (struct bytes run = edges_of(node); run.size;) {
+        struct edge edge = edge_take(&run);
+        digests_of(argument, node->key.host)->edges += digest(edge.target, 0, edge.links);
+    }
     return true;
 }
 
 static bool digest_graph_row(void *argument, struct bytes key, struct bytes value) {
     struct check *check = argument;
-    struct digests *digests = digests_of(check, load_be64(key.data));
-    if (key.size == CRAWLED_HOST_KEY_BYTES) {
-        digests->graph_rows++;
-        return true;
+    uint64_t host = load_be64(key.data), *sum = &digests_of(check, host)->graph_rows;
+    if (key.size == HOST_FACTS_KEY_BYTES) {
+        const Kith__HostFacts *facts =
+            state_unpack(check->state, &kith__host_facts__descriptor, value, &check->row_arena);
+        if (facts && state_hash(check->state, bytes_of(facts->host)) == host)
+            *sum += facts->crawled ? 2 : 1;
+    } else {
+        const Kith__EdgeBlock *block =
+            state_unpack(check->state, &kith__edge_block__descriptor, value, &check->row_arena);
+        for (size_t i = 0; block && i < block->n_targets && i < block->n_links; i++)
+            *sum += digest(block->targets[i], 0, (int64_t)block->links[i]);
     }
-    const Kith__HostEdge *edge =
-        state_unpack(check->state, &kith__host_edge__descriptor, value, &check->row_arena);
-    if (edge && state_hash(check->state, bytes_of(edge->source)) == load_be64(key.data))
-        digests->graph_rows +=
-            digest(state_hash(check->state, bytes_of(edge->target)), 0, (int64_t)edge->links);
     arena_reset(&check->row_arena);
-    return edge != NULL;
+    return true;
 }
 
 static void compare_counters(struct check *check, struct bytes name, const struct counts *stored,
@@ -136,7 +140,8 @@ static void compare_digests(struct check *check, struct bytes name, struct diges
     MAP_EACH (slot, &plain->links_by_host) edges += digest(slot->key, 0, slot->value.delta);
     if (stored->directories != directories)
         differ(check, "%.*s: its directories differ from its URLs and links", BYTES_ARG(name));
-    if (stored->edges != edges || stored->graph_rows != edges + (plain->counters[COUNT_PAGES] > 0))
+    uint64_t facts = plain->counters[COUNT_PAGES] ? 2 : plain->counters[COUNT_URLS] ? 1 : 0;
+    if (stored->edges != edges || stored->graph_rows != edges + facts)
         differ(check, "%.*s: its rows of the host graph differ from its links", BYTES_ARG(name));
     stored->checked = true;
 }
@@ -181,7 +186,7 @@ static void check_all(struct check *check) {
     check->facts = facts_load(state);
     check_urls(check);
     forest_scan(state, SHELF_DIRECTORIES, NULL, digest_stored_directory, check);
-    forest_scan(state, SHELF_HOSTS, NULL, digest_stored_edge, check);
+    forest_scan(state, SHELF_EDGES, NULL, digest_stored_edges, check);
     for (uint32_t partition = 0; partition < state->partitions; partition++)
         state_scan(state, &host_graph_table, partition, bytes_of(""), digest_graph_row, check);
     forest_scan(state, SHELF_HOSTS, NULL, check_host, check);

@@ -43,7 +43,7 @@ static void write_generated(FILE *file, const char *settings) {
 
 /* Returns false at the end of the file. */
 static bool add_batch(struct embedded *bus, FILE *file, struct arena *arena) {
-    size_t batch_bytes = engine_batch_bytes(bus->config.options);
+    size_t batch_bytes = budget_batch_bytes(bus->config.options);
     arena_reset(arena);
     for (size_t bytes = 0; bytes < batch_bytes;) {
         uint32_t size;

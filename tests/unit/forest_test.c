@@ -241,15 +241,16 @@ TEST(the_host_graph_has_the_first_crawl) {
     crawl_page(driver, 9, "https://a.org/", "//b.org/1 //b.org/2");
     crawl_page(driver, 7, "https://a.org/", "");
     driver_settle(driver);
-    char key[HOST_EDGE_KEY_BYTES];
+    char key[EDGE_BLOCK_KEY_BYTES];
     store_be64(key, state_hash(driver->state, bytes_of("a.org")));
-    store_be64(key + 8, state_hash(driver->state, bytes_of("b.org")));
-    const Kith__HostEdge *edge = state_get(driver->state, &host_graph_table, 0, bytes_at(key, 16),
-                                           &kith__host_edge__descriptor, &driver->arena);
-    const Kith__CrawledHost *host = state_get(driver->state, &host_graph_table, 0, bytes_at(key, 8),
-                                              &kith__crawled_host__descriptor, &driver->arena);
-    REQUIRE(edge && host, "a row is missing");
-    assert_true(edge->links == 2 && strcmp(edge->target, "b.org") == 0);
+    store_be64(key + 8, FIRST_BLOCK);
+    const Kith__EdgeBlock *block = state_get(driver->state, &host_graph_table, 0, bytes_at(key, 16),
+                                             &kith__edge_block__descriptor, &driver->arena);
+    const Kith__HostFacts *host = state_get(driver->state, &host_graph_table, 0, bytes_at(key, 8),
+                                            &kith__host_facts__descriptor, &driver->arena);
+    REQUIRE(block && host, "a row is missing");
+    assert_true(block->n_targets == 1 && block->links[0] == 2);
+    assert_true(block->targets[0] == state_hash(driver->state, bytes_of("b.org")));
     assert_true(host->first_time_ms == 7 && host->first_position == 1);
     driver_close(driver);
 }
@@ -262,12 +263,11 @@ static bool drop_row(void *argument, struct bytes key, struct bytes value) {
 }
 
 TEST(verify_notices_damage) {
-    /* The logs of the pages, the directories and the hosts, and then whole tables. */
-    struct outgoing losses[] = {{&forest_table, .key = {"\0r", 2}},
-                                {&forest_table, .key = {"\1r", 2}},
-                                {&forest_table, .key = {"\2r", 2}},
-                                {&host_graph_table, .key = {"", 0}},
-                                {&totals_table, .key = {"", 0}}};
+    /* The logs of the pages, directories, edges and hosts, and then whole tables. */
+    struct outgoing losses[] = {
+        {&forest_table, .key = {"\0r", 2}},  {&forest_table, .key = {"\1r", 2}},
+        {&forest_table, .key = {"\2r", 2}},  {&forest_table, .key = {"\3r", 2}},
+        {&host_graph_table, .key = {"", 0}}, {&totals_table, .key = {"", 0}}};
     for (size_t i = 0; i < COUNT_OF(losses); i++) {
         struct driver *driver = crawl_open("partitions=1");
         crawl_generate(driver, "links=500");

@@ -1,0 +1,91 @@
+#include "runtime/budget.h"
+
+#include "runtime/engine.h"
+#include "system/resident.h"
+
+enum { CODE_BYTES = 64 << 20, LIVE_COMMITS_MIN = 5 };
+
+static size_t memory_of(const struct options *options) {
+    return (size_t)options_int(options, "memory");
+}
+
+size_t budget_batch_bytes(const struct options *options) {
+    return memory_of(options) / 128;
+}
+
+static size_t commit_bytes(const struct state *state) {
+    return memory_of(state->options) / 32;
+}
+
+size_t budget_commit_bytes_min(const struct engine *engine) {
+    return commit_bytes(&engine->tables->state) / engine->tables->state.partitions;
+}
+
+static size_t cache_bytes_of(const struct running_operator *op) {
+    return op->type->cache_bytes ? op->type->cache_bytes(op->self) : 0;
+}
+
+size_t budget_cache_bytes(const struct running_task *running) {
+    size_t bytes = 0;
+    VEC_EACH (op, &running->operators) bytes += cache_bytes_of(op);
+    return bytes;
+}
+
+/* The work of a task with a view is in memory, and costs neither cache nor large commits. */
+static size_t stored_backlog(const struct running_task *running) {
+    return running->has_view ? 0 : engine_task_backlog(running);
+}
+
+static size_t room_for_caches(struct engine *engine) {
+    struct state *state = &engine->tables->state;
+    size_t memory = memory_of(state->options), room = (memory - CODE_BYTES) / 2;
+    const struct observer *observer = engine->observer;
+    size_t viewed = observer ? observer->memory_bytes(observer->argument) : 0;
+    VEC_EACH (open, &engine->views)
+        if (open->type->memory_bytes) viewed += open->type->memory_bytes(open->view);
+    if (viewed > memory / 4 * 3)
+        state_fail(state,
+                   "the ratings and graphs that every instance holds have grown to %zu MiB, and no "
+                   "longer fit --memory; run again with --memory %zuM or more",
+                   viewed >> 20, viewed >> 19);
+    return viewed < room - room / 8 ? room - viewed : room / 8;
+}
+
+/* A backfill that outgrows a small cache is about as quick without any, so the caches then go back
+ * to what live traffic had made them. */
+static size_t room_in_backfill(struct budget *budget, size_t memory, size_t cached) {
+    budget->overflowed |= cached > budget->live_cache_bytes + memory / 16;
+    return budget->overflowed ? budget->live_cache_bytes : cached;
+}
+
+void budget_share_out(struct engine *engine, bool had_input) {
+    const struct state *state = &engine->tables->state;
+    size_t cached = 0, backlog = 0, room = room_for_caches(engine);
+    VEC_EACH (running, &engine->tasks) {
+        cached += budget_cache_bytes(*running);
+        backlog += stored_backlog(*running);
+    }
+    struct budget *budget = &engine->budget;
+    budget->live_commits = engine->catching_up ? 0 : budget->live_commits + had_input;
+    budget->backfilling = engine->catching_up || (budget->backfilling && backlog &&
+                                                  budget->live_commits < LIVE_COMMITS_MIN);
+    if (budget->backfilling) {
+        size_t less = room_in_backfill(budget, memory_of(state->options), cached);
+        if (less < room) room = less;
+    } else {
+        *budget = (struct budget){.live_cache_bytes = cached};
+    }
+
+    double share = cached > room ? (double)room / (double)cached : 1;
+    size_t least = budget_commit_bytes_min(engine);
+    VEC_EACH (running, &engine->tasks) {
+        struct task *task = &(*running)->task;
+        size_t earned = backlog ? commit_bytes(state) * stored_backlog(*running) / backlog : 0;
+        task->commit_bytes_max = earned > least ? earned : least;
+        task->backfilling = budget->backfilling;
+        VEC_EACH (op, &(*running)->operators)
+            if (op->type->after_commit)
+                op->type->after_commit(op->self, (size_t)(share * (double)cache_bytes_of(op)));
+    }
+    resident_trim(memory_of(state->options) / 4 * 3);
+}

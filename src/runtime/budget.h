@@ -1,0 +1,23 @@
+/* Shares out --memory. The store has an eighth, a commit's records have about a quarter, and an
+ * eighth is left for the allocator. Caches get what the code and the views leave of the rest. */
+#pragma once
+
+#include "base/options.h"
+
+struct engine;
+struct running_task;
+
+struct budget {
+    bool backfilling, overflowed;
+    unsigned live_commits;   /* with input, since it last was catching up */
+    size_t live_cache_bytes; /* when the backfill began */
+};
+
+/* How much input a commit should take at most. */
+size_t budget_batch_bytes(const struct options *options);
+/* A task's commit_bytes_max, while it has no more backlog than the others. */
+size_t budget_commit_bytes_min(const struct engine *engine);
+size_t budget_cache_bytes(const struct running_task *running);
+
+/* After a commit: tells each operator how much it may keep cached, and add to the next commit. */
+void budget_share_out(struct engine *engine, bool had_input);
