@@ -4,6 +4,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "base/ascii.h"
 #include "base/limits.h"
 #include "base/text.h"
 #include "formats/source.h"
@@ -126,19 +127,12 @@ static void ask(struct batch *batch, struct bytes user, const struct bytes *item
     if (batch->asked.count == (item ? PAIRS_PER_BATCH : USERS_PER_BATCH)) flush_batch(batch);
 }
 
-static struct bytes take_column(struct bytes *line) {
-    const char *tab = memchr(line->data, '\t', line->size);
-    struct bytes column = bytes_at(line->data, tab ? (size_t)(tab - line->data) : line->size);
-    *line = bytes_after(*line, column.size + (tab != NULL));
-    return column;
-}
-
 /* Further columns are ignored, so a file of ratings can be asked about as it is. */
 static bool ask_line(struct batch *batch, struct bytes line, bool with_items, struct error *error) {
     if (without_spaces(line).size == 0) return true;
     if (memchr(line.data, '\0', line.size) || !text_is_utf8(line))
         return FAIL(error, "it is not UTF-8 text; --encoding names another encoding");
-    struct bytes user = take_column(&line), item = take_column(&line);
+    struct bytes user = ascii_take_until(&line, '\t'), item = ascii_take_until(&line, '\t');
     if (!without_spaces(user).size || (with_items && !without_spaces(item).size))
         return FAIL(error, "expected %s", with_items ? "a user, a tab and an item" : "a user");
     if (user.size > ID_BYTES_MAX || (with_items && item.size > ID_BYTES_MAX))

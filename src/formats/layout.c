@@ -49,7 +49,7 @@ bool layout_of_names(const char *columns, struct layout *layout, struct error *e
         if (field == FIELD_NONE)
             return FAIL(error,
                         "'%.*s' is not one of user, item, rating, time, title, source, "
-                        "target, type, deleted or -",
+                        "target, type, deleted, hidden or -",
                         BYTES_ARG(name));
         if (layout->column_of[field] != NO_COLUMN)
             return FAIL(error, "it names '%.*s' twice", BYTES_ARG(name));

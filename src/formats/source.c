@@ -18,11 +18,8 @@ struct source {
 
 struct source *source_open(const char *path, const struct options *options) {
     struct source *source = NEW(struct source);
-    source->origin.expansion_max = EXPANSION_MAX_USUALLY;
-    if (options && options_find(options, bytes_of("max-expansion"))) {
-        source->origin.expansion_max = (uint64_t)options_int(options, "max-expansion");
-        source->encoding = options_text(options, "encoding");
-    }
+    source->origin.expansion_max = (uint64_t)options_int(options, "max-expansion");
+    source->encoding = options_text(options, "encoding");
     stream_open_file(&source->file, &source->origin, path);
     return source;
 }

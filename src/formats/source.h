@@ -12,8 +12,8 @@
 /* --encoding and --max-expansion. reader_options has them too: a command lists one of the two. */
 extern const struct option_spec source_options[];
 
-/* "-" is standard input. `options` may be NULL, or lack source_options. A file that cannot be
- * opened has no lines, and source_close() says why. */
+/* "-" is standard input. A file that cannot be opened has no lines, and source_close() says
+ * why. */
 struct source *source_open(const char *path, const struct options *options);
 /* Has `waiting` called before each read that would block, so that answers can be flushed. */
 void source_on_waiting(struct source *source, void (*waiting)(void *argument), void *argument);

@@ -4,9 +4,6 @@
 #include "base/options.h"
 #include "formats/encoding.h"
 
-#define QUOTED(text) #text
-#define QUOTED_VALUE(macro) QUOTED(macro)
-
 #define SOURCE_OPTION_SPECS                                                                        \
     {"encoding",                                                                                   \
      OPTION_TEXT,                                                                                  \
@@ -15,6 +12,6 @@
      "The encoding of text that is not UTF-8, such as windows-1252",                               \
      .check = encoding_check},                                                                     \
     {                                                                                              \
-        "max-expansion", OPTION_INT, "TIMES", QUOTED_VALUE(EXPANSION_MAX_USUALLY),                 \
+        "max-expansion", OPTION_INT, "TIMES", "200",                                               \
             "Refuse compressed input that grows more than this; 0 for no limit", .high = 1e9       \
     }

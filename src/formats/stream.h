@@ -11,7 +11,6 @@
 
 /* Any input may grow to FREE_EXPANSION_BYTES, and beyond that by a multiple of its stored size. */
 enum { FREE_EXPANSION_BYTES = 4 * RECORD_BYTES_MAX };
-#define EXPANSION_MAX_USUALLY 200
 
 struct origin {
     /* Optional: called before a read that would block, and after each read. */
