@@ -6,6 +6,11 @@
 
 static const char seen_note[] = "ratings-seen";
 
+struct scale scale_given_or_guessed(const struct options *options, struct scale seen) {
+    struct scale given;
+    return scale_from_options(options, &given) ? given : scale_guess(seen);
+}
+
 static bool load_seen(struct tables *tables, struct scale *seen) {
     struct arena arena = {0};
     struct bytes note = tables_note(tables, seen_note, &arena);

@@ -1,8 +1,10 @@
-/* The scale of an embedded state that was never given one. */
+/* The scale of files, or of an embedded state, that were never given one. */
 #pragma once
 
 #include "embedded/bus.h"
 #include "events/scale.h"
+
+struct scale scale_given_or_guessed(const struct options *options, struct scale seen);
 
 bool scale_is_guessed(const struct embedded *bus);
 /* Makes a guessed or missing scale hold these ratings too. Nothing may be uncommitted. */

@@ -11,7 +11,6 @@ enum { CELL_BYTES = sizeof(uint32_t) + sizeof(float), ID_BYTES_TYPICAL = 80 };
 void matrix_init(struct matrix *matrix, struct scale scale, double like_at, uint64_t seed) {
     *matrix = (struct matrix){.scale = scale};
     matrix->sides[USERS].names.seed = matrix->sides[ITEMS].names.seed = seed;
-    if (isnan(like_at)) like_at = scale.low + 0.75 * (scale.high - scale.low);
     matrix->like_at = like_at > scale.high ? INFINITY : matrix_unit(matrix, (float)like_at);
 }
 

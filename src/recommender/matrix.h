@@ -48,7 +48,7 @@ struct matrix {
     size_t cell_bytes;
 };
 
-/* `like_at` is on the scale, or NaN for the default. */
+/* `like_at` is on the scale. */
 void matrix_init(struct matrix *matrix, struct scale scale, double like_at, uint64_t seed);
 void matrix_free(struct matrix *matrix);
 size_t matrix_memory_bytes(const struct matrix *matrix);

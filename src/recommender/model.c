@@ -4,14 +4,18 @@ struct mention_list {
     VEC(uint32_t) users;
 };
 
+double model_like_at(const struct options *options, struct scale scale) {
+    return options_text(options, "like-at") ? options_real(options, "like-at")
+                                            : scale.low + 0.75 * (scale.high - scale.low);
+}
+
 void model_init(struct model *model, const struct state *state) {
     const struct options *options = state->options;
     *model = (struct model){0};
     /* Until there is a scale there are no ratings, so any will do. */
     struct scale scale;
     if (!scale_from_options(options, &scale)) scale = (struct scale){1, 5};
-    double like_at = options_text(options, "like-at") ? options_real(options, "like-at") : NAN;
-    matrix_init(&model->matrix, scale, like_at, state->hash_seed);
+    matrix_init(&model->matrix, scale, model_like_at(options, scale), state->hash_seed);
     blend_init(&model->blend, state->partitions);
     if (!options_is(options, "model", "paper")) return;
     model->paper = NEW(struct paper);

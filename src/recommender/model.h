@@ -36,6 +36,9 @@ struct model {
 
 void model_init(struct model *model, const struct state *state);
 void model_free(struct model *model);
+/* The lowest rating that is a like. */
+double model_like_at(const struct options *options, struct scale scale);
+
 size_t model_memory_bytes(const struct model *model);
 
 /* The id's number, which is new if the id is. */

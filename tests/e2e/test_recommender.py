@@ -312,3 +312,31 @@ def test_accuracy_on_real_data(name, rmse, ndcg, progressive_rmse):
     assert figures["rmse"] < rmse and figures["ndcg_at_10"] > ndcg
     figures = kith_json("evaluate", real_data(name), "--progressive", "--quick")
     assert figures["rmse"] < progressive_rmse
+
+
+@pytest.mark.parametrize(
+    ("values", "scale", "cures"),
+    [
+        ((0, 1), (), ["--scale 0:1", "--like-at 1"]),
+        ((1,), (), ["--like-at 1"]),
+        ((1, 2, 3), (), ["--scale 1:3", "--like-at 3"]),
+        ((1, 5), ("--scale", "1:10"), ["--like-at 5"]),
+    ],
+)
+def test_ratings_without_a_like_get_a_warning_whose_advice_works(tmp_path, values, scale, cures):
+    rows = [(f"u{k % 7}", f"i{k % 11}", values[k % len(values)]) for k in range(40)]
+    path = write_table(tmp_path / "ratings.tsv", [("user", "item", "rating"), *rows])
+
+    def complaints(state, *options):
+        runs = [
+            kith("run", "--dry-run", path, *options),
+            kith("evaluate", path, *options),
+            kith("run", "--state", state, path, *options),
+            kith("recommend", "--state", state, "u1"),
+        ]
+        return [done.stderr for done in runs if "no rating is a like" in done.stderr]
+
+    for number, cure in enumerate(cures):
+        state = tmp_path / f"state{number}"
+        assert sum(cure in text for text in complaints(state, *scale)) == 4
+        assert not complaints(state, *scale, *cure.split())

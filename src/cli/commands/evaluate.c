@@ -3,6 +3,8 @@
 #include "cli/evaluation/report.h"
 #include "cli/evaluation/scores.h"
 #include "cli/evaluation/trial.h"
+#include "cli/likes.h"
+#include "cli/scale_guess.h"
 #include "events/decoder.h"
 #include "formats/reader.h"
 #include "system/clock.h"
@@ -203,14 +205,15 @@ static bool read_files(struct study *study, const char *path) {
     if (!dataset_read(&study->ratings, path, study->options, &study->error) ||
         (test_path && !dataset_read(&study->test, test_path, study->options, &study->error)))
         return false;
-    if (options_given(study->options, "scale")) return true;
     struct tally both = study->ratings.tally;
     if (test_path) {
         tally_rating(&both, study->test.tally.ratings_seen.low);
         tally_rating(&both, study->test.tally.ratings_seen.high);
     }
-    return options_set(study->options, "scale", scale_format(scale_guess(both.ratings_seen)).text,
-                       &study->error);
+    struct scale scale = scale_given_or_guessed(study->options, both.ratings_seen);
+    likes_check(study->options, scale, study->ratings.tally.ratings_seen);
+    return options_given(study->options, "scale") ||
+           options_set(study->options, "scale", scale_format(scale).text, &study->error);
 }
 
 static bool evaluate(struct study *study) {

@@ -1,5 +1,6 @@
 #include <stdio.h>
 
+#include "cli/likes.h"
 #include "cli/rating_query.h"
 #include "events/values.h"
 #include "formats/source.h"
@@ -99,6 +100,7 @@ static bool recommend(const struct invocation *call, struct snapshot *snapshot,
 
     struct rating_query query;
     if (!rating_query_open(&query, call, snapshot, error)) return false;
+    likes_check_state(snapshot->state);
     bool ok = options_given(options, "rated")
                   ? recommend_to_guest(&query, &asking, error)
                   : rating_query_run(&query, false, add_list, &asking, error);

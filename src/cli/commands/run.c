@@ -1,6 +1,8 @@
 #include <stdio.h>
 
 #include "cli/ingest.h"
+#include "cli/likes.h"
+#include "cli/scale_guess.h"
 #include "cli/scan.h"
 #include "cli/stop.h"
 #include "cluster/session.h"
@@ -35,11 +37,26 @@ static enum exit_code dry_run(const struct invocation *call) {
     struct tally extremes = {0};
     enum exit_code code =
         scan_files(call, &(struct scan_handlers){&extremes, .finished = describe_file});
-    const char *given = options_text(call->options, "scale");
-    if (extremes.ratings)
-        printf("all files: the scale is %s\n",
-               given ? given : scale_format(scale_guess(extremes.ratings_seen)).text);
+    if (!extremes.ratings) return code;
+    struct scale scale = scale_given_or_guessed(call->options, extremes.ratings_seen);
+    printf("all files: the scale is %s\n", scale_format(scale).text);
+    likes_check(call->options, scale, extremes.ratings_seen);
     return code;
+}
+
+static bool check_likes(const struct invocation *call, struct snapshot *snapshot,
+                        struct error *error) {
+    (void)call;
+    (void)error;
+    likes_check_state(snapshot->state);
+    return true;
+}
+
+static enum exit_code read_files(const struct invocation *call, struct workers *workers,
+                                 struct serving *serving) {
+    enum exit_code code = ingest_files(call, workers, serving);
+    bool has_ratings = code == EXIT_OK && options_text(call->options, "scale");
+    return has_ratings ? command_query(call, check_likes) : code;
 }
 
 static enum exit_code follow_topics(const struct invocation *call, struct workers *workers,
@@ -61,7 +78,7 @@ static enum exit_code process(const struct invocation *call, struct serving *ser
     struct workers *workers = pool_open((size_t)options_int(call->options, "threads"));
     enum exit_code code = options_given(call->options, "brokers")
                               ? follow_topics(call, workers, serving)
-                              : ingest_files(call, workers, serving);
+                              : read_files(call, workers, serving);
     pool_close(workers);
     return code;
 }
