@@ -137,9 +137,28 @@ static void recommendations_before_commit(void *argument) {
             bytes_of(matrix_id(&self->refresh->model->matrix, USERS, (uint32_t)slot->key));
         task_put(self->task, &lists_table, user, slot->value.pointer);
         task_put(self->task, &recommendations_topic, user, slot->value.pointer);
+        if (!slot->value.pointer) model_loosen(self->refresh->model, USERS, (uint32_t)slot->key);
     }
     map_clear(&self->pending);
     arena_reset(&self->pending_arena);
+}
+
+/* A list is withdrawn under its user's id, which must therefore outlast it. */
+static bool has_list(void *argument, uint32_t user) {
+    struct recommendations *self = argument;
+    const struct refresh *refresh = self->refresh;
+    uint32_t partition = refresh_partition(refresh, USERS, user);
+    return refresh->duties[partition].task &&
+           state_get(refresh->state, &lists_table, partition,
+                     bytes_of(matrix_id(&refresh->model->matrix, USERS, user)),
+                     &kith__recommendations__descriptor, &self->arenas[0]);
+}
+
+static void recommendations_after_commit(void *argument, size_t keep_bytes) {
+    (void)keep_bytes;
+    struct recommendations *self = argument;
+    model_forget(self->refresh->model, has_list, self);
+    arena_reset(&self->arenas[0]);
 }
 
 static void recommendations_close(void *argument) {
@@ -162,5 +181,6 @@ const struct operator_type recommendations_operator = {
     .backlog = recommendations_backlog,
     .work = recommendations_work,
     .before_commit = recommendations_before_commit,
+    .after_commit = recommendations_after_commit,
     .close = recommendations_close,
 };

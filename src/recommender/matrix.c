@@ -39,6 +39,11 @@ uint32_t matrix_node(struct matrix *matrix, enum axis axis, struct bytes id) {
     return node;
 }
 
+void matrix_forget(struct matrix *matrix, enum axis axis, uint32_t node) {
+    names_forget(&matrix->sides[axis].names, node);
+    matrix->sides[axis].draws.items[node] = 0;
+}
+
 static float *values_of(const struct profile *profile) {
     return (float *)(profile->others + profile->capacity);
 }

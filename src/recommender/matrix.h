@@ -55,6 +55,8 @@ size_t matrix_memory_bytes(const struct matrix *matrix);
 
 /* The id's number, which is new if the id is. */
 uint32_t matrix_node(struct matrix *matrix, enum axis axis, struct bytes id);
+/* Drops the id of a node that has no ratings. If the id comes back, it gets a new number. */
+void matrix_forget(struct matrix *matrix, enum axis axis, uint32_t node);
 void matrix_add(struct matrix *matrix, uint32_t user, uint32_t item, float value);
 /* The rating must be there, with this value. */
 void matrix_remove(struct matrix *matrix, uint32_t user, uint32_t item, float value);
@@ -73,8 +75,10 @@ static inline uint32_t matrix_size(const struct matrix *matrix, enum axis axis) 
     return (uint32_t)matrix->sides[axis].profiles.count;
 }
 
+/* Empty once it is forgotten. */
 static inline char *matrix_id(const struct matrix *matrix, enum axis axis, uint32_t node) {
-    return names_text(&matrix->sides[axis].names, node);
+    char *id = names_text(&matrix->sides[axis].names, node);
+    return id ? id : "";
 }
 
 /* NAME_NONE if the id is unknown. */

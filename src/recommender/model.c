@@ -35,6 +35,10 @@ void model_free(struct model *model) {
     map_free(&model->mentions);
     MAP_EACH (slot, &model->titles) free(slot->value.pointer);
     map_free(&model->titles);
+    for (enum axis axis = USERS; axis <= ITEMS; axis++) {
+        VEC_FREE(&model->listings[axis]);
+        worklist_free(&model->loosened[axis]);
+    }
     biases_free(&model->biases);
     best_free(&model->favourites);
     weights_free(&model->weights);
@@ -54,6 +58,7 @@ uint32_t model_node(struct model *model, enum axis axis, struct bytes id) {
     uint32_t node = matrix_node(&model->matrix, axis, id);
     if (node < model->weights.rows[axis].count) return node;
     VEC_PUSH(&model->weights.rows[axis], (struct cells){0});
+    VEC_PUSH(&model->listings[axis], 0);
     biases_add_node(&model->biases, axis);
     if (axis == USERS) VEC_PUSH(&model->histories, (struct history){0});
     return node;
@@ -79,6 +84,8 @@ bool model_put_fact(struct model *model, uint32_t user, uint32_t place, struct f
     bool same_subject = old.subject == fact.subject;
     if (fact.subject != SUBJECT_NONE && !fact_rates(fact) && (!same_subject || fact_rates(old)))
         mention(model, user, fact_item(fact));
+    if (!same_subject && old.subject != SUBJECT_NONE) model_loosen(model, ITEMS, fact_item(old));
+    if (history->count == 0) model_loosen(model, USERS, user);
     if (!fact_rates(old) && !fact_rates(fact)) return false;
     if (same_subject && old.rating == fact.rating) return false;
     if (fact_rates(old)) matrix_remove(matrix, user, old.subject, matrix_unit(matrix, old.rating));
@@ -103,6 +110,16 @@ uint32_t *model_users_of(const struct model *model, uint32_t item, size_t *count
     return users;
 }
 
+void model_set_weights(struct model *model, enum axis axis, uint32_t node, struct cells row) {
+    uint32_t *listings = model->listings[axis].items;
+    struct cells old = weights_row(&model->weights, axis, node);
+    for (uint32_t k = 0; k < row.count; k++) listings[row.others[k]]++;
+    for (uint32_t k = 0; k < old.count; k++)
+        if (--listings[old.others[k]] == 0) model_loosen(model, axis, old.others[k]);
+    if (row.count == 0) model_loosen(model, axis, node);
+    weights_set(&model->weights, axis, node, row);
+}
+
 const struct title *model_title(const struct model *model, uint32_t item) {
     const union map_value *found = map_find(&model->titles, item);
     return found ? found->pointer : NULL;
@@ -111,12 +128,50 @@ const struct title *model_title(const struct model *model, uint32_t item) {
 void model_set_title(struct model *model, uint32_t item, const char *text, int64_t time_ms) {
     free((void *)model_title(model, item));
     map_remove(&model->titles, item);
-    if (!text) return;
+    if (!text) {
+        model_loosen(model, ITEMS, item);
+        return;
+    }
     size_t size = strlen(text) + 1;
     struct title *title = memory_zeroed(1, sizeof *title + size);
     title->time_ms = time_ms;
     memcpy(title->text, text, size);
     map_put(&model->titles, item)->pointer = title;
+}
+
+void model_loosen(struct model *model, enum axis axis, uint32_t node) {
+    worklist_add(&model->loosened[axis], node);
+}
+
+static bool is_mentioned(const struct model *model, uint32_t item) {
+    const union map_value *found = map_find(&model->mentions, item);
+    if (!found) return false;
+    VEC_EACH (user, &((const struct mention_list *)found->pointer)->users) {
+        const struct history *history = &model->histories.items[*user];
+        for (uint32_t place = 0; place < history->count; place++)
+            if (fact_item(history_fact(history, place)) == item) return true;
+    }
+    return false;
+}
+
+static bool is_used(const struct model *model, enum axis axis, uint32_t node) {
+    if (matrix_profile(&model->matrix, axis, node)->count || model->listings[axis].items[node] ||
+        weights_row(&model->weights, axis, node).count)
+        return true;
+    return axis == USERS ? model->histories.items[node].count > 0
+                         : model_title(model, node) || is_mentioned(model, node);
+}
+
+void model_forget(struct model *model, bool (*keeps)(void *argument, uint32_t user),
+                  void *argument) {
+    for (enum axis axis = USERS; axis <= ITEMS; axis++) {
+        while (worklist_count(&model->loosened[axis])) {
+            uint32_t node = (uint32_t)worklist_take(&model->loosened[axis]);
+            if (is_used(model, axis, node) || (axis == USERS && keeps && keeps(argument, node)))
+                continue;
+            matrix_forget(&model->matrix, axis, node);
+        }
+    }
 }
 
 void model_most_liked(const struct model *model, size_t wanted, struct best *best) {
@@ -138,4 +193,5 @@ void model_derive(struct model *model, struct workers *workers) {
         for (uint32_t node = 0; node < matrix_size(&model->matrix, bias_pass_axis(pass)); node++)
             biases_pass(&model->biases, &model->matrix, pass, node);
     model_derive_rest(model, workers);
+    model_forget(model, NULL, NULL);
 }

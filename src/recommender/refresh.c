@@ -125,7 +125,7 @@ static void run_jobs(struct refresh *refresh, struct workers *workers) {
     workers_for(workers, refresh->jobs.count, compute_row, refresh);
     VEC_EACH (job, &refresh->jobs) {
         if (job->changed) {
-            weights_set(&refresh->model->weights, job->axis, job->node, job->row);
+            model_set_weights(refresh->model, job->axis, job->node, job->row);
             worklist_add(&duties_for(refresh, job->axis, job->node)->changed[job->axis], job->node);
         }
         if (job->axis != USERS) continue;

@@ -61,6 +61,7 @@ static bool apply_chunk(struct model *model, struct bytes key, const Kith__FactC
     }
     for (uint32_t k = (uint32_t)count; k < CHUNK_FACTS && first + k < history->count; k++)
         model_put_fact(model, user, first + k, FACT_NONE);
+    if (!row) model_loosen(model, USERS, user);
     return true;
 }
 
@@ -89,7 +90,7 @@ static bool apply_weights(struct model *model, enum axis axis, struct bytes key,
         if (!id.size || bytes_equal(id, key) || !isnormal(row->weights[k])) return false;
         entries[k] = (struct scored){model_node(model, axis, id), row->weights[k]};
     }
-    weights_set(&model->weights, axis, node, row_create(entries, count));
+    model_set_weights(model, axis, node, row_create(entries, count));
     return true;
 }
 

@@ -190,6 +190,19 @@ TEST(another_instance_follows_rows_in_any_order) {
     }
     taste_close(tastes[0]);
     taste_close(tastes[1]);
+
+    ratings_tell(driver, DRIVER_NOW_MS, "u1", "", "delete");
+    ratings_tell(driver, DRIVER_NOW_MS, "", "i1", "delete");
+    for (int settled = 0; settled < 2; settled++) {
+        assert_int_equal(matrix_find(&models[0]->matrix, USERS, bytes_of("u1")) == NAME_NONE,
+                         settled);
+        assert_int_equal(matrix_find(&models[0]->matrix, ITEMS, bytes_of("i1")) == NAME_NONE,
+                         settled);
+        embedded_drain(driver->bus);
+        while (engine_work(&driver->bus->engine)) continue;
+        replicate(driver, &random, follower);
+        model_derive(&follower->model, &workers_alone);
+    }
     recommender_view.close(follower);
     driver_close(driver);
     free(steps);

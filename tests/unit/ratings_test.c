@@ -200,9 +200,12 @@ static bool count_secret(void *found, struct bytes key, struct bytes value) {
     return true;
 }
 
-/* In any table, or in what a compacted recommendations topic would hold. */
+/* In the model, in any table, or in what a compacted recommendations topic would hold. */
 static size_t secrets_left(struct driver *driver) {
     size_t found = 0;
+    for (enum axis axis = USERS; axis <= ITEMS; axis++)
+        found +=
+            matrix_find(&ratings_view(driver)->model.matrix, axis, bytes_of("secret")) != NAME_NONE;
     VEC_EACH (topic, &driver->topology.topics)
         for (uint32_t partition = 0; partition < driver->state->partitions; partition++)
             if (topic_is_table(*topic))
@@ -218,8 +221,8 @@ static size_t secrets_left(struct driver *driver) {
     return found;
 }
 
-static void check_erasure(const char *user, const char *item) {
-    struct driver *driver = settled_community("");
+static void check_erasure(const char *settings, const char *user, const char *item, bool crash) {
+    struct driver *driver = settled_community(settings);
     char other[16];
     for (int k = 1; k <= 60; k++) {
         snprintf(other, sizeof other, "%c%d", *user ? 'i' : 'u', k);
@@ -230,11 +233,12 @@ static void check_erasure(const char *user, const char *item) {
     }
     if (*item) ratings_tell(driver, LATER, "", item, "A secret title");
     ratings_check(driver);
-    assert_true(secrets_left(driver) > 20);
+    /* The paper's model stores no weights to name it. */
+    assert_true(secrets_left(driver) > (ratings_view(driver)->model.paper ? 2 : 20));
 
     ratings_tell(driver, LATER + 10, user, item, "delete");
     driver_commit(driver);
-    driver_crash(driver);
+    if (crash) driver_crash(driver);
     ratings_rate(driver, LATER + 9, *user ? user : "u70", *item ? item : "i70", 5);
     if (*item) ratings_tell(driver, LATER + 9, "", item, "A secret title");
     ratings_check(driver);
@@ -247,11 +251,37 @@ static void check_erasure(const char *user, const char *item) {
 }
 
 TEST(an_erased_user_is_nowhere_and_stays_so) {
-    check_erasure("secret", "");
+    check_erasure("", "secret", "", false);
+    check_erasure("", "secret", "", true);
+    check_erasure("model=paper", "secret", "", false);
 }
 
 TEST(an_erased_item_is_nowhere_and_stays_so) {
-    check_erasure("", "secret");
+    check_erasure("", "", "secret", false);
+    check_erasure("", "", "secret", true);
+    check_erasure("model=paper", "", "secret", false);
+}
+
+TEST(an_item_stays_known_while_a_title_or_a_hiding_names_it) {
+    struct driver *driver = ratings_open("");
+    const char *items[] = {"titled", "hidden", "plain"};
+    for (size_t k = 0; k < COUNT_OF(items); k++) ratings_rate(driver, 10, "ann", items[k], 4);
+    ratings_tell(driver, 10, "", "titled", "A Title");
+    ratings_tell(driver, 10, "bob", "hidden", "hide");
+    ratings_check(driver);
+    ratings_tell(driver, 20, "ann", "", "delete");
+    ratings_check(driver);
+    const struct matrix *matrix = &ratings_view(driver)->model.matrix;
+    for (size_t k = 0; k < COUNT_OF(items); k++)
+        assert_int_equal(matrix_find(matrix, ITEMS, bytes_of(items[k])) != NAME_NONE, k < 2);
+
+    ratings_tell(driver, 30, "", "titled", "delete");
+    ratings_tell(driver, 30, "bob", "", "delete");
+    ratings_check(driver);
+    for (enum axis axis = USERS; axis <= ITEMS; axis++)
+        for (uint32_t node = 0; node < matrix_size(matrix, axis); node++)
+            assert_string_equal(matrix_id(matrix, axis, node), "");
+    driver_close(driver);
 }
 
 static size_t staged_rows(struct driver *driver) {
@@ -356,6 +386,7 @@ RUN_TESTS(CASE(the_newest_event_wins_and_then_the_later_one), CASE(weights_are_e
           CASE(a_hidden_item_leaves_the_list_until_it_is_shown_again),
           CASE(the_newest_title_reaches_the_lists), CASE(an_erased_user_is_nowhere_and_stays_so),
           CASE(an_erased_item_is_nowhere_and_stays_so),
+          CASE(an_item_stays_known_while_a_title_or_a_hiding_names_it),
           CASE(a_heavy_users_rating_rewrites_one_chunk),
           CASE(a_restart_republishes_nothing_that_is_unchanged),
           CASE(the_rater_comes_first_and_no_list_starves), CASE(verify_sees_a_wrong_list_or_weight))
