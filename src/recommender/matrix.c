@@ -11,7 +11,6 @@ enum { CELL_BYTES = sizeof(uint32_t) + sizeof(float), ID_BYTES_TYPICAL = 80 };
 void matrix_init(struct matrix *matrix, struct scale scale, double like_at, uint64_t seed) {
     *matrix = (struct matrix){.scale = scale};
     matrix->sides[USERS].names.seed = matrix->sides[ITEMS].names.seed = seed;
-    if (isnan(like_at)) like_at = scale.low + 0.75 * (scale.high - scale.low);
     matrix->like_at = like_at > scale.high ? INFINITY : matrix_unit(matrix, (float)like_at);
 }
 
@@ -38,6 +37,11 @@ uint32_t matrix_node(struct matrix *matrix, enum axis axis, struct bytes id) {
         VEC_PUSH(&side->draws, hash_bytes(id, SAMPLE_SEED));
     }
     return node;
+}
+
+void matrix_forget(struct matrix *matrix, enum axis axis, uint32_t node) {
+    names_forget(&matrix->sides[axis].names, node);
+    matrix->sides[axis].draws.items[node] = 0;
 }
 
 static float *values_of(const struct profile *profile) {
