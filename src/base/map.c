@@ -2,9 +2,11 @@
 
 #include "base/memory.h"
 
-static void grow(struct map *map) {
+void map_reserve(struct map *map, size_t count) {
     struct map grown = *map;
-    grown.capacity = map->capacity ? 2 * map->capacity : 8;
+    if (grown.capacity == 0) grown.capacity = 8;
+    while (3 * count > 2 * grown.capacity) grown.capacity *= 2;
+    if (grown.capacity == map->capacity) return;
     grown.slots = NEW_ARRAY(struct map_slot, grown.capacity + 1);
     MAP_EACH (slot, map) *map_probe(&grown, slot->key) = *slot;
     free(map->slots);
@@ -12,7 +14,7 @@ static void grow(struct map *map) {
 }
 
 union map_value *map_put(struct map *map, uint64_t key) {
-    if (!map->slots || 3 * map->count >= 2 * map->capacity) grow(map);
+    if (!map->slots || 3 * (map->count + 1) > 2 * map->capacity) map_reserve(map, map->count + 1);
     struct map_slot *slot = map_probe(map, key);
     if (key ? slot->key == 0 : !map->has_zero) {
         *slot = (struct map_slot){.key = key};

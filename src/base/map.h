@@ -40,6 +40,8 @@ static inline union map_value *map_find(const struct map *map, uint64_t key) {
 
 /* The key's value, which is zero if the key is new. */
 __attribute__((returns_nonnull)) union map_value *map_put(struct map *map, uint64_t key);
+/* Makes room for so many entries in all. */
+void map_reserve(struct map *map, size_t count);
 void map_remove(struct map *map, uint64_t key);
 void map_clear(struct map *map);
 void map_free(struct map *map);

@@ -2,8 +2,6 @@
 
 #include <stdio.h>
 
-enum { CACHE_LINE_BYTES = 64 };
-
 static void *or_exit(void *block) {
     if (block) return block;
     fputs("kith: out of memory\n", stderr);

@@ -7,6 +7,8 @@
 
 #include "base/bytes.h"
 
+enum { CACHE_LINE_BYTES = 64 };
+
 #define ALLOCATES __attribute__((returns_nonnull, warn_unused_result))
 
 ALLOCATES void *memory_zeroed(size_t count, size_t size);

@@ -187,6 +187,7 @@ static bool process(struct ingest *ingest, const struct input *input,
     if (batch && !add_batch(ingest, input, batch, error)) return false;
     size_t count = (batch ? batch->items.count : 0) + add_postings(ingest, postings);
     engine->now_ms = clock_wall_ms();
+    engine->can_replay = batch && !input->is_pipe && !ingest->serving;
     engine->catching_up = (batch && !input->is_pipe) || count > BACKFILL_RECORDS;
     embedded_drain(ingest->bus);
     bool worked = !engine->catching_up && work_a_while(ingest, postings != NULL);

@@ -39,6 +39,7 @@ enum outcome session_open(struct session *session) {
     session->report_due_ms = now_ms(session) + REPORT_MS;
     session->changelogs = (struct changelogs){session->client, .engine = &session->engine};
     TRY(changelogs_open(&session->changelogs));
+    session->engine.can_replay = true;
     engine_open(&session->engine);
     return OUTCOME_OK;
 }
@@ -283,12 +284,25 @@ enum outcome session_commit(struct session *session) {
     return OUTCOME_OK;
 }
 
-/* A backfill gains from larger commits. Records that are only on their way between operators have
- * waited out one interval already. */
-static int64_t interval_ms(const struct session *session, bool drained) {
-    if (session->engine.catching_up && !drained) return 5 * session->commit_ms;
+/* Records that are only on their way between operators have waited out one interval already. */
+static int64_t idle_interval_ms(const struct session *session) {
     bool only_routed = session->gathered_records && !session->gathered_input;
-    return only_routed && drained ? session->commit_ms / 4 : session->commit_ms;
+    return only_routed ? session->commit_ms / 4 : session->commit_ms;
+}
+
+/* A backfill gains from larger commits, and so does the work that it leaves. */
+static int64_t busy_interval_ms(const struct session *session, bool drained) {
+    const struct engine *engine = &session->engine;
+    bool in_bulk =
+        engine->catching_up ? !drained : engine->budget.backfilling && !session->gathered_input;
+    return in_bulk   ? 10 * session->commit_ms
+           : drained ? idle_interval_ms(session)
+                     : session->commit_ms;
+}
+
+static int64_t until_commit_ms(struct session *session, int64_t interval_ms) {
+    bool clock_was_set_back = now_ms(session) < session->last_commit_ms;
+    return clock_was_set_back ? 0 : session->last_commit_ms + interval_ms - session->engine.now_ms;
 }
 
 enum outcome session_step(struct session *session) {
@@ -299,19 +313,17 @@ enum outcome session_step(struct session *session) {
     TRY(start_restored_tasks(session));
     TRY(changelogs_store(&session->changelogs));
 
-    int64_t until_due_ms =
-        session->last_commit_ms + interval_ms(session, drained) - now_ms(session);
-    /* The second test is for a clock that was set back. */
-    bool due = until_due_ms <= 0 || session->engine.now_ms < session->last_commit_ms;
+    bool due = until_commit_ms(session, busy_interval_ms(session, drained)) <= 0;
     if (session->stirred && (due || session->gathered_bytes >= session->batch_bytes))
         return session_commit(session);
     if (!drained) return OUTCOME_OK;
-    if (!session->engine.catching_up && engine_work(&session->engine))
+    if (!session->engine.catching_up && engine_work(&session->engine)) {
         session->stirred = true;
-    else if (engine_wants_commit(&session->engine))
+        return OUTCOME_OK;
+    }
+    int64_t until_due_ms = until_commit_ms(session, idle_interval_ms(session));
+    if (engine_wants_commit(&session->engine) || (session->stirred && until_due_ms <= 0))
         return session_commit(session);
-    else
-        session->client->calls->wait(session->client,
-                                     session->stirred ? until_due_ms : IDLE_WAIT_MS);
+    session->client->calls->wait(session->client, session->stirred ? until_due_ms : IDLE_WAIT_MS);
     return OUTCOME_OK;
 }

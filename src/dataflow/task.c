@@ -8,6 +8,8 @@
 #include "proto/runtime.pb-c.h"
 
 enum { REJECTED_VALUE_BYTES_MAX = 512 << 10, REJECTED_KEY_BYTES_MAX = 16 << 10 };
+/* What the bus and the store keep for each record until it has committed. */
+enum { RECORD_OVERHEAD_BYTES = 300 };
 
 void task_send(struct task *task, const struct topic *topic, uint32_t partition,
                const ProtobufCMessage *message) {
@@ -24,6 +26,7 @@ void task_put(struct task *task, const struct topic *topic, struct bytes key,
     struct outgoing record = {topic, task->partition, arena_copy(&task->arena, key),
                               message ? message_pack_in(&task->arena, message) : TOMBSTONE};
     VEC_PUSH(&task->staged, record);
+    task->staged_bytes += record.key.size + record.value.size + RECORD_OVERHEAD_BYTES;
 }
 
 static ProtobufCBinaryData cut_to(struct bytes bytes, size_t size_max) {

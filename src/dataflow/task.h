@@ -35,8 +35,8 @@ struct task {
     bool catching_up;
     /* That, or the backlog which it left is still being worked off. */
     bool backfilling;
-    /* The most that deferred work should add to one commit. */
-    size_t commit_bytes_max;
+    /* What its rows and outputs weigh in this commit, and where deferred work should stop. */
+    size_t staged_bytes, commit_bytes_max;
     /* Set by work() that cannot go on before the next commit, which FOR_COMMIT brings forward. */
     enum { FOR_NOTHING, FOR_TIME, FOR_COMMIT } work_waits;
     /* All threads for a task with a view, as those run one at a time; otherwise just its own. */

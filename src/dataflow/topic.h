@@ -19,8 +19,8 @@ struct topic {
     const ProtobufCMessageDescriptor *message;
     /* It has one partition, not --partitions. Users may give inputs and outputs more. */
     bool single;
-    /* Its writer compresses the values, so the bus need not. */
-    bool compressed;
+    /* Its values are hashes or compressed, so the bus need not compress them. */
+    bool dense;
     /* An input is left unread until this option has a value. */
     const char *needs_option;
 };

@@ -132,7 +132,7 @@ bool embedded_commit(struct embedded *bus, struct error *error) {
         VEC_EACH (record, &(*running)->task.staged)
             if (topic_is_output(record->topic)) bus->config.on_output(bus->config.argument, record);
     engine_committed(engine);
-    return true;
+    return state_ok(&engine->tables->state, error);
 }
 
 bool embedded_settle(struct embedded *bus, struct error *error) {

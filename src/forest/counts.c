@@ -1,11 +1,5 @@
 #include "forest/counts.h"
 
-bool counts_are_zero(const struct counts *counts) {
-    for (COUNTS_IN_USE(index, counts))
-        if (counts->values[index]) return false;
-    return true;
-}
-
 void counts_clear(struct counts *counts) {
     for (; counts->words_in_use; counts->words_in_use &= counts->words_in_use - 1) {
         size_t word = (size_t)__builtin_ctzll(counts->words_in_use);
@@ -13,10 +7,6 @@ void counts_clear(struct counts *counts) {
             counts->values[word * 64 + (size_t)__builtin_ctzll(bits)] = 0;
         counts->in_use[word] = 0;
     }
-}
-
-void counts_add_all(struct counts *counts, const struct counts *more) {
-    for (COUNTS_IN_USE(index, more)) counts_add(counts, index, more->values[index]);
 }
 
 void counts_pack(const struct counts *counts, struct buffer *out) {

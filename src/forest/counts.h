@@ -35,9 +35,7 @@ static inline size_t counts_next(const struct counts *counts, size_t from) {
     (index) < COUNTS_MAX;                                                                          \
     (index) = counts_next((counts), (index) + 1)
 
-bool counts_are_zero(const struct counts *counts);
 void counts_clear(struct counts *counts);
-void counts_add_all(struct counts *counts, const struct counts *more);
 void counts_pack(const struct counts *counts, struct buffer *out);
 /* Takes packed counts off `in`, and adds them. An empty `in` holds none. */
 void counts_take(struct counts *counts, struct bytes *in);

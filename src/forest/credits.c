@@ -1,11 +1,9 @@
 #include "forest/credits.h"
 
 #include "forest/context.h"
-#include "forest/edges.h"
 #include "forest/topics.h"
 
-/* A row takes up to 18 bytes for each host. */
-enum { ROWS_MAX = 128, HOSTS_MAX = ROW_BYTES_MAX / 20 };
+enum { ROWS_MAX = 128, HOSTS_MAX = 40000, NEWS_BYTES_MAX = ROW_BYTES_MAX - 16 };
 
 static const char row_prefix = 'c';
 
@@ -15,15 +13,25 @@ static void put_row(struct task *task, uint32_t number, const Kith__Chunk *row) 
     task_put(task, &mail_table, bytes_at(key, sizeof key), row ? &row->base : NULL);
 }
 
+static void add_up(struct credits *credits, struct bytes run) {
+    while (run.size) {
+        struct edge credit = edge_take(&run);
+        map_put(&credits->sums, credit.target)->delta +=
+            credit.links % 2 + credit.links / 2 * (1 + (INT64_C(1) << 32));
+    }
+}
+
+static void take_news(struct credits *credits) {
+    add_up(credits, buffer_bytes(&credits->news));
+    buffer_free(&credits->news);
+}
+
 static bool take_row(void *argument, struct bytes key, struct bytes value) {
     (void)key;
     struct forest *forest = argument;
     const Kith__Chunk *row =
         state_unpack(forest->task->state, &kith__chunk__descriptor, value, &forest->arena);
-    for (struct bytes run = row ? bytes_of_field(row->data) : bytes_of(""); run.size;) {
-        struct edge credit = edge_take(&run);
-        map_put(&forest->credits.stored, credit.target)->delta += credit.links;
-    }
+    if (row) add_up(&forest->credits, bytes_of_field(row->data));
     forest->credits.rows++;
     arena_reset(&forest->arena);
     return row != NULL;
@@ -34,43 +42,34 @@ void credits_load(struct forest *forest) {
                take_row, forest);
 }
 
-static void absorb_news(struct credits *credits) {
-    MAP_EACH (slot, &credits->news)
-        map_put(&credits->stored, slot->key)->delta += slot->value.delta;
-    map_clear(&credits->news);
-}
-
 void credits_send(struct forest *forest, bool may_wait) {
     struct credits *credits = &forest->credits;
-    if (may_wait && credits->rows < ROWS_MAX &&
-        credits->stored.count + credits->news.count <= HOSTS_MAX)
+    if (may_wait && credits->rows < ROWS_MAX && credits->sums.count <= HOSTS_MAX &&
+        credits->news.size <= NEWS_BYTES_MAX)
         return;
-    absorb_news(credits);
+    take_news(credits);
     struct counts *counts = &forest->counts[0];
-    MAP_EACH (slot, &credits->stored) {
+    MAP_EACH (slot, &credits->sums) {
         int64_t all = (int32_t)slot->value.delta, statics = (slot->value.delta - all) >> 32;
         if (!all && !statics) continue;
         counts_add(counts, by_type(COUNT_BOTH_CRAWLED, VARIANT_ALL, LINK_EXTERNAL), all);
         counts_add(counts, by_type(COUNT_BOTH_CRAWLED, VARIANT_STATIC, LINK_EXTERNAL), statics);
         ledger_send_counts(forest, slot->key, bytes_of(""), (struct stamp){0}, counts);
     }
-    map_clear(&credits->stored);
+    map_free(&credits->sums);
     while (credits->rows) put_row(forest->task, --credits->rows, NULL);
 }
 
 void credits_store(struct forest *forest) {
     struct credits *credits = &forest->credits;
-    if (credits->news.count == 0) return;
-    forest->value.size = 0;
-    MAP_EACH (slot, &credits->news)
-        edge_add(&forest->value, (struct edge){slot->key, slot->value.delta});
+    if (credits->news.size == 0) return;
     Kith__Chunk row = KITH__CHUNK__INIT;
-    row.data = bytes_to_field(buffer_bytes(&forest->value));
+    row.data = bytes_to_field(buffer_bytes(&credits->news));
     put_row(forest->task, credits->rows++, &row);
-    absorb_news(credits);
+    take_news(credits);
 }
 
 void credits_free(struct credits *credits) {
-    map_free(&credits->stored);
-    map_free(&credits->news);
+    map_free(&credits->sums);
+    buffer_free(&credits->news);
 }

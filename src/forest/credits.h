@@ -5,17 +5,18 @@
  * stores its part as one row meanwhile. */
 #pragma once
 
-#include "base/map.h"
-#include "forest/letter.h"
+#include "forest/edges.h"
 
 struct credits {
-    /* By host:  | static links:32 | all links:32 |, summed as one signed number. */
-    struct map stored, news;
+    /* Of the rows, by host:  | static links:32 | all links:32 |, summed as one signed number. */
+    struct map sums;
+    /* The others, as a run of edges whose links are ±1, or ±2 if static. */
+    struct buffer news;
     uint32_t rows;
 };
 
 static inline void credits_add(struct credits *credits, uint64_t host, uint32_t tag, int sign) {
-    map_put(&credits->news, host)->delta += sign * (tag & TAG_STATIC ? 1 + (INT64_C(1) << 32) : 1);
+    edge_add(&credits->news, (struct edge){host, tag & TAG_STATIC ? 2 * sign : sign});
 }
 
 struct forest;

@@ -17,6 +17,14 @@ static void add_edges(struct buffer *out, const struct keyed *edges, size_t coun
         edge_add(out, (struct edge){edges[i].key, (int64_t)edges[i].value});
 }
 
+void edges_send(struct forest *forest, struct node_key block, const struct keyed *changes,
+                size_t count) {
+    if (count == 0) return;
+    struct draft draft = draft_begin(forest, LETTER_EDGES, block, bytes_of(""));
+    add_edges(draft.out, changes, count);
+    draft_end(draft);
+}
+
 static void gather(keyed_list *edges, struct bytes run) {
     while (run.size) {
         struct edge edge = edge_take(&run);
@@ -24,8 +32,7 @@ static void gather(keyed_list *edges, struct bytes run) {
     }
 }
 
-/* Leaves each target once and in order, unless its links come to none. */
-static void sum_by_target(keyed_list *edges) {
+void edges_sum(keyed_list *edges) {
     keyed_sort(edges);
     size_t kept = 0;
     VEC_EACH (edge, edges) {
@@ -43,10 +50,7 @@ static void send_to_children(struct forest *forest, struct node_key block,
     for (size_t start = 0, end = 0; start < edges->count; start = end) {
         uint64_t child = block_child(block.id, edges->items[start].key);
         while (end < edges->count && block_child(block.id, edges->items[end].key) == child) end++;
-        struct draft draft =
-            draft_begin(forest, LETTER_EDGES, (struct node_key){block.host, child}, bytes_of(""));
-        add_edges(draft.out, edges->items + start, end - start);
-        draft_end(draft);
+        edges_send(forest, (struct node_key){block.host, child}, edges->items + start, end - start);
     }
 }
 
@@ -57,7 +61,7 @@ static void receive(struct forest *forest, struct node *node, const struct lette
     gather(edges, edges_of(node));
     bool had_row = edges->count > 0, was_replaced = tally_value(node).size == replaced.size;
     for (size_t i = 0; i < count; i++) gather(edges, letters[i].body);
-    sum_by_target(edges);
+    edges_sum(edges);
     forest->value.size = 0;
     if (was_replaced || edges->count > BLOCK_EDGES_MAX) {
         send_to_children(forest, node->key, edges);

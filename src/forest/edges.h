@@ -23,3 +23,9 @@ static inline struct edge edge_take(struct bytes *in) {
 
 /* The run of edges that a block holds. */
 struct bytes edges_of(const struct node *block);
+
+/* These take pairs of a target and its links. The first leaves each target once and in order,
+ * unless its links come to none. */
+void edges_sum(keyed_list *edges);
+void edges_send(struct forest *forest, struct node_key block, const struct keyed *changes,
+                size_t count);

@@ -3,7 +3,7 @@
 #include "forest/context.h"
 
 /* A commit may add a row to every shard, so it grows with the forest until those rows are cheap. */
-enum { COMMIT_BYTES_USUAL = 2 << 20, COMMIT_BYTES_PER_SHARD = 4 << 10 };
+enum { COMMIT_BYTES_USUAL = 2 << 20, COMMIT_BYTES_PER_SHARD = 16 << 10 };
 
 /* What a commit may add in rows and cached shards by choice, beyond what its input calls for. */
 static void renew_allowance(struct forest *forest) {
@@ -11,7 +11,7 @@ static void renew_allowance(struct forest *forest) {
     if (wanted < COMMIT_BYTES_USUAL) wanted = COMMIT_BYTES_USUAL;
     size_t most = forest->task->commit_bytes_max;
     forest->allowance_bytes = forest->task->backfilling && wanted < most ? wanted : most;
-    forest->spent_bytes = forest->store.staged_bytes = 0;
+    forest->spent_bytes = 0;
     forest->has_worked = false;
 }
 
@@ -32,18 +32,13 @@ struct forest *forest_open(struct task *task) {
     return forest;
 }
 
-void forest_close(struct forest *forest) {
+/* Every partition has its own, as large as its largest shard made it. */
+static void free_scratch(struct forest *forest) {
     for (enum shelf_name name = 0; name < SHELVES; name++) {
-        shelf_close(&forest->shelves[name]);
-        VEC_FREE(&forest->ready[name]);
-        VEC_FREE(&forest->touched[name]);
+        buffer_free(&forest->shelves[name].scratch);
+        arena_free(&forest->shelves[name].arena);
     }
     segment_writer_free(&forest->store.log);
-    outbox_close(&forest->outbox);
-    credits_free(&forest->credits);
-    ledger_free(&forest->ledger);
-    windows_free(&forest->minutes);
-    windows_free(&forest->hours);
     buffer_free(&forest->value);
     arena_free(&forest->arena);
     VEC_FREE(&forest->order);
@@ -54,6 +49,20 @@ void forest_close(struct forest *forest) {
     VEC_FREE(&forest->groups);
     VEC_FREE(&forest->addressees);
     VEC_FREE(&forest->group_order);
+}
+
+void forest_close(struct forest *forest) {
+    free_scratch(forest);
+    for (enum shelf_name name = 0; name < SHELVES; name++) {
+        shelf_close(&forest->shelves[name]);
+        VEC_FREE(&forest->ready[name]);
+        VEC_FREE(&forest->touched[name]);
+    }
+    outbox_close(&forest->outbox);
+    credits_free(&forest->credits);
+    ledger_free(&forest->ledger);
+    windows_free(&forest->minutes);
+    windows_free(&forest->hours);
     free(forest);
 }
 
@@ -109,6 +118,7 @@ void forest_committed(struct forest *forest, size_t keep_bytes) {
         forest->cache_full = true;
         evict(forest, keep_bytes);
     }
+    free_scratch(forest);
     forest->commits++;
     renew_allowance(forest);
 }

@@ -20,18 +20,12 @@ void ledger_send_counts(struct forest *forest, uint64_t host, struct bytes name,
     counts_clear(counts);
 }
 
-static void send_edges(struct forest *forest, struct ledger *ledger) {
-    struct node_key first = {ledger->host, FIRST_BLOCK};
-    struct draft draft = draft_begin(forest, LETTER_EDGES, first, bytes_of(""));
-    MAP_EACH (slot, &ledger->edges)
-        edge_add(draft.out, (struct edge){slot->key, slot->value.delta});
-    draft_end(draft);
-    map_clear(&ledger->edges);
-}
-
 static void send_for_host(struct forest *forest, struct ledger *ledger) {
     ledger_send_counts(forest, ledger->host, ledger->name, ledger->first_crawl, &ledger->counts);
-    if (ledger->edges.count) send_edges(forest, ledger);
+    edges_sum(&ledger->edges);
+    edges_send(forest, (struct node_key){ledger->host, FIRST_BLOCK}, ledger->edges.items,
+               ledger->edges.count);
+    ledger->edges.count = 0;
     close_minute(ledger);
     if (ledger->earlier_minutes.size) {
         struct draft draft = draft_begin(
@@ -71,6 +65,6 @@ void ledger_flush(struct forest *forest) {
 
 void ledger_free(struct ledger *ledger) {
     buffer_free(&ledger->earlier_minutes);
-    map_free(&ledger->edges);
+    VEC_FREE(&ledger->edges);
     arena_free(&ledger->arena);
 }

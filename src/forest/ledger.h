@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/arena.h"
+#include "base/sort.h"
 #include "forest/activity.h"
 #include "forest/letter.h"
 
@@ -13,7 +14,7 @@ struct ledger {
     struct stamp first_crawl;
     struct window minute;
     struct buffer earlier_minutes;
-    struct map edges; /* changes in links, by the target host */
+    keyed_list edges; /* a target host, and a change in the links to it */
     struct arena arena;
 };
 

@@ -3,7 +3,7 @@
 #include "forest/topics.h"
 #include "proto/forest.pb-c.h"
 
-enum { RECORD_BYTES_USUAL = 256 << 10 };
+enum { RECORD_BYTES_USUAL = 64 << 10 };
 
 struct outbox outbox_open(struct task *task) {
     return (struct outbox){task, NEW_ARRAY(struct buffer, task->state->partitions)};
@@ -21,7 +21,6 @@ static void send_letters(struct outbox *outbox, uint32_t partition) {
     message.letters = bytes_to_field(buffer_bytes(waiting));
     task_send(outbox->task, &letters_topic, partition, &message.base);
     waiting->size = 0;
-    if (waiting->capacity > 4 * RECORD_BYTES_USUAL) buffer_free(waiting);
 }
 
 struct buffer *outbox_for(struct outbox *outbox, uint64_t host) {
@@ -31,6 +30,8 @@ struct buffer *outbox_for(struct outbox *outbox, uint64_t host) {
 }
 
 void outbox_flush(struct outbox *outbox) {
-    for (uint32_t partition = 0; partition < outbox->task->state->partitions; partition++)
+    for (uint32_t partition = 0; partition < outbox->task->state->partitions; partition++) {
         if (outbox->by_partition[partition].size) send_letters(outbox, partition);
+        buffer_free(&outbox->by_partition[partition]);
+    }
 }

@@ -133,22 +133,22 @@ struct target {
     struct bytes host_name, path; /* the name only if it is external */
 };
 
+/* The key is left out: hashing the texts again costs less than storing and sending it. */
 static inline void target_add(struct buffer *out, const struct target *target) {
-    wire_add_hash(out, target->key.id);
     wire_add(out, target->tag);
     wire_add_text(out, target->path);
-    if (tag_type(target->tag) != LINK_EXTERNAL) return;
-    wire_add_hash(out, target->key.host);
-    wire_add_text(out, target->host_name);
+    if (tag_type(target->tag) == LINK_EXTERNAL) wire_add_text(out, target->host_name);
 }
 
-static inline struct target target_take(struct bytes *in, uint64_t source_host) {
-    struct target target = {.key = {source_host, wire_take_hash(in)}};
-    target.tag = (uint32_t)wire_take(in);
+static inline struct target target_take(const struct state *state, struct bytes *in,
+                                        uint64_t source_host) {
+    struct target target = {.key.host = source_host, .tag = (uint32_t)wire_take(in)};
     target.path = wire_take_text(in);
-    if (tag_type(target.tag) != LINK_EXTERNAL) return target;
-    target.key.host = wire_take_hash(in);
-    target.host_name = wire_take_text(in);
+    if (tag_type(target.tag) == LINK_EXTERNAL) {
+        target.host_name = wire_take_text(in);
+        target.key.host = state_hash(state, target.host_name);
+    }
+    target.key.id = page_id(target.key.host, target.path);
     return target;
 }
 

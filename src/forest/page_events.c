@@ -87,7 +87,8 @@ static void flip_outlink(struct turn *turn, const struct target *target, int sig
         count_link_as(counts, COUNT_BOTH_CRAWLED, target->tag, sign);
         return;
     }
-    if (type == LINK_EXTERNAL) map_put(&turn->ledger->edges, target->key.host)->delta += sign;
+    if (type == LINK_EXTERNAL)
+        VEC_PUSH(&turn->ledger->edges, (struct keyed){target->key.host, (uint64_t)sign});
     if (links_find(&turn->page->in, target->key.id))
         count_link_as(counts, COUNT_BIDIRECTIONAL, target->tag, sign);
     tell_target(turn, target, sign);
@@ -136,7 +137,8 @@ static void replace_list(struct turn *turn, struct stamp stamp, struct bytes tar
     size_t next = 0;
     const struct link *old = page->out.items;
     while (targets.size) {
-        struct target listed = target_take(&targets, page->node.key.host);
+        struct target listed =
+            target_take(turn->forest->task->state, &targets, page->node.key.host);
         while (next < page->out.count && old[next].peer.id < listed.key.id)
             follow_unlisted(turn, &old[next++]);
         bool stored = next < page->out.count && old[next].peer.id == listed.key.id;
@@ -247,7 +249,8 @@ static void apply_events(struct turn *turn, const struct letter *letters, size_t
             while (body.size) {
                 stamp_take(&body, &stamp);
                 VEC_PUSH(&forest->events,
-                         (struct link_event){target_take(&body, letter->to.host), stamp});
+                         (struct link_event){
+                             target_take(forest->task->state, &body, letter->to.host), stamp});
             }
             continue;
         }

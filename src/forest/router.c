@@ -11,7 +11,6 @@ enum { LINKS_LETTER_BYTES_MAX = 64 << 10 };
 struct place {
     struct node_key key;
     struct bytes host, path;
-    uint16_t directory_size;
     bool has_query;
 };
 
@@ -25,6 +24,7 @@ struct router {
     /* The page of the latest event: as it was written, and parsed. */
     struct buffer written, identity;
     struct place page;
+    struct bytes directory;
     uint8_t spelling;
     bool has_page;
 
@@ -56,12 +56,9 @@ void router_close(struct router *router) {
     free(router);
 }
 
-static struct place place_of(const struct router *router, struct url url, uint64_t host) {
-    return (struct place){{host, page_id(host, url.path)},
-                          url.host,
-                          url.path,
-                          (uint16_t)path_directory(url.path, router->slash_as_file).size,
-                          path_has_query(url.path)};
+static struct place place_of(struct url url, uint64_t host) {
+    return (struct place){
+        {host, page_id(host, url.path)}, url.host, url.path, path_has_query(url.path)};
 }
 
 /* Tallies an href of no use. The place lasts until the next call. */
@@ -73,18 +70,19 @@ static bool resolve(struct router *router, struct bytes href, struct place *plac
         return false;
     }
     bool at_home = bytes_equal(url.host, router->page.host);
-    *place = place_of(router, url,
-                      at_home ? router->page.key.host : state_hash(router->task->state, url.host));
+    *place =
+        place_of(url, at_home ? router->page.key.host : state_hash(router->task->state, url.host));
     return true;
 }
 
-static struct target target_at(const struct place *page, const struct place *place, bool live) {
+static struct target target_at(const struct router *router, const struct place *place, bool live) {
+    const struct place *page = &router->page;
     uint32_t tag = LINK_EXTERNAL;
     if (place->key.id == page->key.id && place->key.host == page->key.host) {
         tag = LINK_SELF;
     } else if (place->key.host == page->key.host) {
-        struct tree_route route = path_route(bytes_at(page->path.data, page->directory_size),
-                                             bytes_at(place->path.data, place->directory_size));
+        struct tree_route route =
+            path_route(router->directory, path_directory(place->path, router->slash_as_file));
         tag = route_type(route) | (route.removed + route.appended) << TAG_DISTANCE_SHIFT;
     }
     if (!page->has_query && !place->has_query) tag |= TAG_STATIC;
@@ -127,7 +125,8 @@ static bool enter_page(struct router *router, struct bytes text, const struct re
     buffer_add(&router->identity, url.path);
     url.host.data = router->identity.data;
     url.path.data = router->identity.data + url.host.size;
-    router->page = place_of(router, url, state_hash(router->task->state, url.host));
+    router->page = place_of(url, state_hash(router->task->state, url.host));
+    router->directory = path_directory(url.path, router->slash_as_file);
     router->spelling = url.spelling;
     return true;
 }
@@ -139,7 +138,7 @@ static void route_link(struct router *router, const Kith__CrawlEvent *event,
     if (!router->letter || router->letter->size - router->letter_start > LINKS_LETTER_BYTES_MAX)
         begin_letter(router, LETTER_LINKS);
     add_stamp(router, event, record);
-    struct target target = target_at(&router->page, &place, !event->deleted);
+    struct target target = target_at(router, &place, !event->deleted);
     target_add(router->letter, &target);
 }
 
@@ -153,7 +152,7 @@ static bool gather_targets(struct router *router, const Kith__Outlinks *outlinks
     for (size_t i = 0; i < outlinks->n_links && router->targets.size <= LETTER_BYTES_MAX; i++) {
         struct place place;
         if (!resolve(router, bytes_of(outlinks->links[i]), &place)) continue;
-        struct target target = target_at(&router->page, &place, true);
+        struct target target = target_at(router, &place, true);
         size_t start = router->targets.size;
         target_add(&router->targets, &target);
         VEC_PUSH(&router->order,
@@ -183,7 +182,7 @@ static void route_redirect(struct router *router, const Kith__CrawlEvent *event,
                            const struct record *record) {
     struct place place;
     bool usable = resolve(router, bytes_of(event->redirect), &place);
-    if (usable && tag_type(target_at(&router->page, &place, true).tag) == LINK_SELF) {
+    if (usable && tag_type(target_at(router, &place, true).tag) == LINK_SELF) {
         counts_add(&router->skipped, COUNT_SELF_REDIRECTS, 1);
         return;
     }

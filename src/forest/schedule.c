@@ -21,11 +21,11 @@ enum {
      * must have its turn all the same. */
     PASSES_PER_TURN = 3,
     WORK_SLICE_BYTES = 512 << 10,
-    PUBLISHED_BYTES_GUESS = 200,
+    PUBLISHED_BYTES_GUESS = 1000,
 };
 
 static bool has_allowance(const struct forest *forest) {
-    return forest->spent_bytes + forest->store.staged_bytes < forest->allowance_bytes;
+    return forest->spent_bytes + forest->task->staged_bytes < forest->allowance_bytes;
 }
 
 static void touch(struct forest *forest, const struct shelf *shelf, struct shard *shard) {
@@ -41,7 +41,6 @@ static void store_shard(struct forest *forest, struct shelf *shelf, struct shard
     VEC_EACH (node, &shard->due) {
         shelf->type->publish(forest, *node);
         (*node)->due = false;
-        forest->spent_bytes += PUBLISHED_BYTES_GUESS;
     }
     VEC_FREE(&shard->due);
     size_t pieces = 1;
@@ -166,7 +165,8 @@ static struct shard *next_unfinished(struct forest *forest, const struct shelf *
 
 /* Each shelf feeds the later ones, so one is finished before the next is begun. */
 static struct shelf *shelf_in_turn(struct forest *forest) {
-    while (forest->shelves[forest->turn].unfinished == 0 || forest->passes > PASSES_PER_TURN) {
+    while (forest->shelves[forest->turn].unfinished == 0 ||
+           (forest->passes > PASSES_PER_TURN && !forest->task->backfilling)) {
         forest->turn = (forest->turn + 1) % SHELVES;
         forest->passes = 0;
     }

@@ -12,12 +12,12 @@ struct node *node_new(struct heap *heap, const struct node_type *type, struct no
 }
 
 void segment_add_host(struct segment_writer *log, uint64_t host) {
-    union map_value *place = map_put(&log->host_places, host);
-    if (place->number == 0) {
+    uint32_t *place = &log->host_places[host % COUNT_OF(log->host_places)];
+    if (*place >= log->hosts.count || log->hosts.items[*place] != host) {
+        *place = (uint32_t)log->hosts.count;
         VEC_PUSH(&log->hosts, host);
-        place->number = log->hosts.count;
     }
-    wire_add(&log->numbers, place->number - 1);
+    wire_add(&log->numbers, *place);
 }
 
 void segment_begin_record(struct segment_writer *log, const struct node_type *type,
@@ -54,7 +54,6 @@ void segment_finish(struct segment_writer *log, struct buffer *out) {
     log->numbers.size = log->texts.size = log->hashes.size = log->tags.size = log->stamps.size = 0;
     log->last_stamp = (struct stamp){0};
     log->hosts.count = 0;
-    map_clear(&log->host_places);
 }
 
 void segment_writer_free(struct segment_writer *log) {
@@ -64,7 +63,6 @@ void segment_writer_free(struct segment_writer *log) {
     buffer_free(&log->tags);
     buffer_free(&log->stamps);
     VEC_FREE(&log->hosts);
-    map_free(&log->host_places);
 }
 
 static struct node *take_new_node(struct segment_reader *log, const struct node_type *type) {

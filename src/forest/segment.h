@@ -26,7 +26,7 @@ static inline struct bytes node_text(const struct node *node) {
     return bytes_at((const char *)node + node->text_offset, node->text_size);
 }
 
-enum { CACHE_LINE_BYTES = 64, PREFETCH_BYTES_MAX = 16 * CACHE_LINE_BYTES };
+enum { PREFETCH_BYTES_MAX = 16 * CACHE_LINE_BYTES };
 
 static inline void prefetch_bytes(const void *start, size_t size) {
     for (size_t at = 0; at < size && at < PREFETCH_BYTES_MAX; at += CACHE_LINE_BYTES)
@@ -38,7 +38,7 @@ struct segment_writer {
     struct buffer numbers, texts, hashes, tags, stamps;
     struct stamp last_stamp;
     VEC(uint64_t) hosts;
-    struct map host_places;
+    uint32_t host_places[1024]; /* where a host with these low bits last was, if it still is */
     /* Of the shard that is being changed. */
     uint32_t nodes; /* numbered so far */
     bool muted;     /* it will be rewritten, so its changes need no records */

@@ -33,12 +33,11 @@ static void compress(struct arena *arena, Kith__Chunk *chunk) {
 /* Writes the stream as rows from number `row` on, and returns the number after them. */
 static size_t put_rows(struct shard_store *store, struct shelf *shelf, const struct shard *shard,
                        const struct topic *table, size_t row, struct bytes stream) {
-    store->staged_bytes += stream.size;
     while (stream.size) {
         Kith__Chunk chunk = KITH__CHUNK__INIT;
         size_t size = stream.size < CHUNK_BYTES_MAX ? stream.size : CHUNK_BYTES_MAX;
         chunk.data = bytes_to_field(wire_take_bytes(&stream, size));
-        if (table->compressed) compress(&shelf->arena, &chunk);
+        if (table == &mail_table) compress(&shelf->arena, &chunk);
         struct row_key key = shard_row_key(shelf, shard, row++);
         task_put(store->task, table, bytes_at(key.data, key.size), &chunk.base);
         arena_reset(&shelf->arena);

@@ -5,8 +5,7 @@
 
 struct shard_store {
     struct task *task;
-    size_t shard_bytes;  /* the size that a rewrite aims at */
-    size_t staged_bytes; /* in this commit */
+    size_t shard_bytes; /* the size that a rewrite aims at */
     struct segment_writer log;
 };
 

@@ -122,6 +122,15 @@ static bool join_chunk(void *argument, struct bytes key, struct bytes value) {
 size_t shard_read_rows(struct shelf *shelf, const struct shard *shard, const struct topic *table,
                        struct buffer *out) {
     struct stream stream = {shelf, out, 0};
+    /* A scan visits every file of the store, which only many rows repay. */
+    while (table != &mail_table) {
+        struct row_key key = shard_row_key(shelf, shard, stream.rows);
+        struct bytes row;
+        if (!shelf->state->get(shelf->state, table, shelf->partition, bytes_at(key.data, key.size),
+                               &shelf->arena, &row) ||
+            !join_chunk(&stream, TOMBSTONE, row))
+            return stream.rows;
+    }
     struct row_key rows = key_of(shelf, 'r', shard->lowest);
     state_scan(shelf->state, table, shelf->partition, bytes_at(rows.data, rows.size), join_chunk,
                &stream);
@@ -156,6 +165,7 @@ void shard_decode(struct shelf *shelf, struct shard *shard, struct bytes wire) {
     for (size_t i = 0; log && i < log->n_segments; i++)
         segment_replay(log->segments[i], shelf->type, &shard->nodes, &shard->heap);
     arena_reset(&shelf->arena);
+    map_reserve(&shard->node_by_key, shard->nodes.count);
     VEC_EACH (node, &shard->nodes) {
         map_put(&shard->node_by_key, key_digest((*node)->key))->pointer = *node;
         shard->unreported += (*node)->unreported;

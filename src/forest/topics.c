@@ -5,8 +5,8 @@
 const struct topic letters_topic = {.name = "forest-letters", .kind = TOPIC_ROUTED};
 const struct topic totals_topic = {.name = "forest-totals", .kind = TOPIC_ROUTED, .single = true};
 
-const struct topic forest_table = {.name = "forest", .kind = TOPIC_STATE};
-const struct topic mail_table = {.name = "forest-mail", .kind = TOPIC_STATE, .compressed = true};
+const struct topic forest_table = {.name = "forest", .kind = TOPIC_STATE, .dense = true};
+const struct topic mail_table = {.name = "forest-mail", .kind = TOPIC_STATE, .dense = true};
 const struct topic totals_table = {.name = "totals", .kind = TOPIC_STATE};
 
 const struct topic locality_topic = {

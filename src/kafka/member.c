@@ -7,6 +7,7 @@
 
 #include "kafka/farewell.h"
 #include "kafka/follower.h"
+#include "kafka/intake.h"
 #include "kafka/offsets.h"
 #include "kafka/producer.h"
 #include "system/clock.h"
@@ -19,10 +20,11 @@ struct member {
     struct kafka *kafka;
     rd_kafka_t *consumer;
     char *id; /* in the group, as of the first assignment */
-    rd_kafka_queue_t *consumed, *purge_answers;
+    rd_kafka_queue_t *events, *purge_answers;
     rd_kafka_event_t *last;
     const rd_kafka_topic_t *last_handle;
     const struct topic *last_topic;
+    struct intake intake;
     struct follower follower;
     struct producer producer;
     size_t polls;
@@ -84,6 +86,8 @@ static enum outcome take_partitions(struct member *member) {
                    offsets_find(member->deployment, member->consumer, member->changed.all.items,
                                 member->changed.all.count, &member->client.error)));
     rd_kafka_topic_partition_list_t *list = changed_with_slots(member);
+    for (int i = 0; i < list->cnt; i++)
+        intake_add(&member->intake, member->consumer, &list->elems[i]);
     enum outcome outcome =
         check_object(member, rd_kafka_incremental_assign(member->consumer, list));
     member->rebalancing = false;
@@ -127,45 +131,46 @@ static enum outcome on_rebalance(struct member *member, rd_kafka_event_t *event,
     return assigned ? take_partitions(member) : OUTCOME_OK;
 }
 
-static enum outcome on_complaint(struct member *member, rd_kafka_event_t *event,
-                                 struct delivery *delivery) {
-    rd_kafka_resp_err_t code = rd_kafka_event_error(event);
-    char detail[512];
-    if (rd_kafka_event_error_is_fatal(event))
-        return check(member, rd_kafka_fatal_error(member->consumer, detail, sizeof detail), detail);
-    rd_kafka_topic_partition_t *about = rd_kafka_event_topic_partition(event);
-    if (code == RD_KAFKA_RESP_ERR__PARTITION_EOF) {
-        delivery->kind = DELIVERED_POSITION;
-        delivery->place = (struct place){topic_named(member, about->topic),
-                                         (uint32_t)about->partition, about->offset};
-    }
-    if (about) rd_kafka_topic_partition_destroy(about);
-    /* librdkafka mends a connection by itself. For anything else, a new session finds the cause. */
-    bool passing = code == RD_KAFKA_RESP_ERR__PARTITION_EOF ||
-                   code == RD_KAFKA_RESP_ERR__TRANSPORT ||
+/* librdkafka mends a connection by itself. For anything else, a new session finds the cause. */
+static enum outcome on_complaint(struct member *member, rd_kafka_resp_err_t code,
+                                 const char *detail) {
+    char cause[512];
+    rd_kafka_resp_err_t fatal = rd_kafka_fatal_error(member->consumer, cause, sizeof cause);
+    if (fatal) return check(member, fatal, cause);
+    bool passing = code == RD_KAFKA_RESP_ERR__TRANSPORT ||
                    code == RD_KAFKA_RESP_ERR__ALL_BROKERS_DOWN ||
                    code == RD_KAFKA_RESP_ERR__RESOLVE || code == RD_KAFKA_RESP_ERR__TIMED_OUT;
-    return passing ? OUTCOME_OK : check(member, code, rd_kafka_event_error_string(event));
+    return passing ? OUTCOME_OK : check(member, code, detail);
+}
+
+static enum outcome poll_events(struct member *member, struct delivery *delivery) {
+    while (delivery->kind == DELIVERED_NOTHING) {
+        rd_kafka_event_destroy(member->last);
+        rd_kafka_event_t *event = member->last = rd_kafka_queue_poll(member->events, 0);
+        if (!event) break;
+        rd_kafka_event_type_t type = rd_kafka_event_type(event);
+        if (type == RD_KAFKA_EVENT_REBALANCE) TRY(on_rebalance(member, event, delivery));
+        if (type == RD_KAFKA_EVENT_ERROR)
+            TRY(on_complaint(member, rd_kafka_event_error(event),
+                             rd_kafka_event_error_string(event)));
+    }
+    return OUTCOME_OK;
 }
 
 static enum outcome poll_group(struct member *member, struct delivery *delivery) {
-    enum outcome outcome = OUTCOME_OK;
-    while (outcome == OUTCOME_OK && delivery->kind == DELIVERED_NOTHING) {
-        rd_kafka_event_destroy(member->last);
-        rd_kafka_event_t *event = member->last = rd_kafka_queue_poll(member->consumed, 0);
-        if (!event) break;
-        rd_kafka_event_type_t type = rd_kafka_event_type(event);
-        if (type == RD_KAFKA_EVENT_REBALANCE) outcome = on_rebalance(member, event, delivery);
-        if (type == RD_KAFKA_EVENT_ERROR) outcome = on_complaint(member, event, delivery);
-        const rd_kafka_message_t *message =
-            type == RD_KAFKA_EVENT_FETCH ? rd_kafka_event_message_next(event) : NULL;
-        if (!message) continue;
+    if (intake_between_batches(&member->intake)) TRY(poll_events(member, delivery));
+    for (const rd_kafka_message_t *message;
+         delivery->kind == DELIVERED_NOTHING && (message = intake_take(&member->intake));) {
+        if (message->err && message->err != RD_KAFKA_RESP_ERR__PARTITION_EOF) {
+            TRY(on_complaint(member, message->err, rd_kafka_message_errstr(message)));
+            continue;
+        }
         if (message->rkt != member->last_handle)
             member->last_topic = topic_named(member, rd_kafka_topic_name(message->rkt));
         member->last_handle = message->rkt;
         kafka_deliver(message, member->last_topic, delivery);
     }
-    return outcome;
+    return OUTCOME_OK;
 }
 
 static enum outcome poll_follower(struct member *member, struct delivery *delivery) {
@@ -311,14 +316,18 @@ static bool join_group(struct member *member, const char *instance, struct error
         {"auto.offset.reset", "error", true},
         {"session.timeout.ms", "20000", false},
         {"heartbeat.interval.ms", "500", false},
+        /* Unpacked, a fetch of small records takes twenty times this. */
+        {"max.partition.fetch.bytes", "262144", false},
         {0},
     };
     member->consumer =
         kafka_open_handle(kafka, RD_KAFKA_CONSUMER, properties, report_as_events, error);
     if (!member->consumer) return false;
     rd_kafka_poll_set_consumer(member->consumer);
-    member->consumed = rd_kafka_queue_get_consumer(member->consumer);
-    rd_kafka_queue_io_event_enable(member->consumed, member->doorbell[1], "!", 1);
+    member->events = rd_kafka_queue_get_consumer(member->consumer);
+    member->intake.queue = rd_kafka_queue_new(member->consumer);
+    rd_kafka_queue_io_event_enable(member->events, member->doorbell[1], "!", 1);
+    rd_kafka_queue_io_event_enable(member->intake.queue, member->doorbell[1], "!", 1);
 
     rd_kafka_topic_partition_list_t *list = rd_kafka_topic_partition_list_new(0);
     rd_kafka_topic_partition_list_add(list, kafka_name(kafka, slots_topic.name).text,
@@ -350,9 +359,11 @@ struct client *member_open(struct deployment *deployment, const char *instance,
 
 static void close_consumer(struct member *member, bool leave) {
     rd_kafka_mem_free(member->consumer, member->id);
-    rd_kafka_queue_io_event_enable(member->consumed, -1, NULL, 0);
+    rd_kafka_queue_io_event_enable(member->events, -1, NULL, 0);
+    rd_kafka_queue_io_event_enable(member->intake.queue, -1, NULL, 0);
+    intake_close(&member->intake);
     if (!member->rebalancing) rd_kafka_event_destroy(member->last);
-    farewell_say((struct farewell){member->consumer, member->consumed,
+    farewell_say((struct farewell){member->consumer, member->events,
                                    member->rebalancing ? member->last : NULL, leave});
 }
 

@@ -88,7 +88,7 @@ static rd_kafka_topic_t *handle_of(struct producer *producer, const struct topic
         if (known->topic == topic) return known->handle;
     rd_kafka_topic_conf_t *conf = rd_kafka_default_topic_conf_dup(producer->handle);
     rd_kafka_topic_conf_set_opaque(conf, producer);
-    if (topic->compressed) rd_kafka_topic_conf_set(conf, "compression.codec", "none", NULL, 0);
+    if (topic->dense) rd_kafka_topic_conf_set(conf, "compression.codec", "none", NULL, 0);
     rd_kafka_topic_t *handle =
         rd_kafka_topic_new(producer->handle, kafka_name(producer->kafka, topic->name).text, conf);
     if (handle) VEC_PUSH(&producer->topics, (struct produced_topic){topic, handle});

@@ -14,7 +14,7 @@ size_t budget_batch_bytes(const struct options *options) {
 }
 
 static size_t commit_bytes(const struct state *state) {
-    return memory_of(state->options) / 32;
+    return memory_of(state->options) / 48;
 }
 
 size_t budget_commit_bytes_min(const struct engine *engine) {
@@ -58,6 +58,13 @@ static size_t room_in_backfill(struct budget *budget, size_t memory, size_t cach
     return budget->overflowed ? budget->live_cache_bytes : cached;
 }
 
+void budget_choose_logging(struct engine *engine) {
+    struct error error;
+    if (!store_set_logging(engine->tables->store,
+                           !(engine->budget.overflowed && engine->can_replay), &error))
+        state_fail(&engine->tables->state, "%s", error.text);
+}
+
 void budget_share_out(struct engine *engine, bool had_input) {
     const struct state *state = &engine->tables->state;
     size_t cached = 0, backlog = 0, room = room_for_caches(engine);
@@ -66,6 +73,7 @@ void budget_share_out(struct engine *engine, bool had_input) {
         backlog += stored_backlog(*running);
     }
     struct budget *budget = &engine->budget;
+    bool had_overflowed = budget->overflowed;
     budget->live_commits = engine->catching_up ? 0 : budget->live_commits + had_input;
     budget->backfilling = engine->catching_up || (budget->backfilling && backlog &&
                                                   budget->live_commits < LIVE_COMMITS_MIN);
@@ -87,5 +95,8 @@ void budget_share_out(struct engine *engine, bool had_input) {
             if (op->type->after_commit)
                 op->type->after_commit(op->self, (size_t)(share * (double)cache_bytes_of(op)));
     }
-    resident_trim(memory_of(state->options) / 4 * 3);
+    budget_choose_logging(engine);
+    /* Either end of a large backfill frees much that the next phase could not reuse. */
+    if (had_overflowed && !budget->overflowed) tables_discard(engine->tables);
+    resident_trim(budget->overflowed == had_overflowed ? memory_of(state->options) / 4 * 3 : 0);
 }

@@ -19,5 +19,8 @@ size_t budget_batch_bytes(const struct options *options);
 size_t budget_commit_bytes_min(const struct engine *engine);
 size_t budget_cache_bytes(const struct running_task *running);
 
+/* A large backfill does without the store's own log, if it can be replayed. */
+void budget_choose_logging(struct engine *engine);
+
 /* After a commit: tells each operator how much it may keep cached, and add to the next commit. */
 void budget_share_out(struct engine *engine, bool had_input);

@@ -18,6 +18,7 @@ void engine_open(struct engine *engine) {
         VEC_PUSH(&engine->views, (struct open_view){view, opened});
     }
     engine->is_open = true;
+    engine->budget = (struct budget){0};
     if (engine->observer) engine->observer->opened(engine->observer->argument, engine->tables);
 }
 
@@ -204,6 +205,7 @@ static void stage_writes(struct running_task *running) {
 
 bool engine_prepare(struct engine *engine, struct error *error) {
     run_round(engine, likely_writes, stage_writes);
+    budget_choose_logging(engine);
     return state_ok(&engine->tables->state, error);
 }
 
@@ -252,7 +254,8 @@ void engine_committed(struct engine *engine) {
         (*running)->uncommitted_inputs = 0;
         (*running)->has_sent = false;
         task->work_waits = FOR_NOTHING;
-        task->routed.count = task->staged.count = 0;
+        task->routed.count = task->staged_bytes = 0;
+        VEC_FREE(&task->staged);
         arena_reset(&task->arena);
     }
     budget_share_out(engine, engine->health.input_records > earlier_inputs);

@@ -14,13 +14,13 @@ enum {
     LOG_LEVEL_HEADER = 5,
     BOTTOM_LEVEL_ONCE = 3,
     FREE_BYTES_TO_OPEN = 1 << 20,
-    SORTED_RUNS_USUAL = 24
+    SORTED_RUNS_USUAL = 48
 };
 
 struct store {
     rocksdb_t *db;
     enum store_mode mode;
-    bool write_failed;
+    bool write_failed, unlogged;
     int folder; /* to lock, or -1 */
     time_t tidied_s;
     const rocksdb_snapshot_t *moment; /* if frozen; the database is then borrowed */
@@ -41,33 +41,30 @@ static bool succeeded(char *complaint, struct error *error) {
     return false;
 }
 
-/* A quarter of the memory caches blocks, and most of the rest is write buffers.
+/* Half of the memory is write buffers, and the rest is for the files' indexes. No blocks are
+ * cached, as the operators keep what they have read.
  *
  * Most of what a backfill writes is read once and deleted, so files are merged late and seldom, and
- * only the oldest are compressed. */
+ * not compressed. */
 static rocksdb_options_t *make_options(size_t memory_bytes) {
     rocksdb_block_based_table_options_t *tables = rocksdb_block_based_options_create();
-    rocksdb_cache_t *cache = rocksdb_cache_create_lru(memory_bytes / 4);
-    rocksdb_block_based_options_set_block_cache(tables, cache);
-    rocksdb_block_based_options_set_block_size(tables, 16 << 10);
+    rocksdb_block_based_options_set_no_block_cache(tables, true);
+    rocksdb_block_based_options_set_block_size(tables, 4 << 10);
     rocksdb_block_based_options_set_filter_policy(tables, rocksdb_filterpolicy_create_bloom(10));
-    rocksdb_block_based_options_set_cache_index_and_filter_blocks(tables, true);
 
     rocksdb_options_t *options = rocksdb_options_create();
     rocksdb_options_set_block_based_table_factory(options, tables);
     rocksdb_options_set_write_buffer_size(options, memory_bytes / 8);
-    rocksdb_options_set_max_write_buffer_number(options, 4);
+    rocksdb_options_set_max_write_buffer_number(options, 3);
     rocksdb_options_set_compaction_style(options, rocksdb_universal_compaction);
     rocksdb_options_set_level0_file_num_compaction_trigger(options, SORTED_RUNS_USUAL);
-    rocksdb_options_set_level0_slowdown_writes_trigger(options, 3 * SORTED_RUNS_USUAL);
-    rocksdb_options_set_level0_stop_writes_trigger(options, 4 * SORTED_RUNS_USUAL);
+    rocksdb_options_set_level0_slowdown_writes_trigger(options, 2 * SORTED_RUNS_USUAL);
+    rocksdb_options_set_level0_stop_writes_trigger(options, 3 * SORTED_RUNS_USUAL);
     rocksdb_options_set_compression(options, rocksdb_no_compression);
-    rocksdb_options_set_bottommost_compression(options, rocksdb_lz4_compression);
     /* Debian's RocksDB aborts when it logs to a full disk, so it logs only while it opens. */
     rocksdb_options_set_info_log_level(options, LOG_LEVEL_HEADER);
     rocksdb_options_set_keep_log_file_num(options, 1);
     rocksdb_options_set_max_file_opening_threads(options, 1);
-    rocksdb_cache_destroy(cache);
     rocksdb_block_based_options_destroy(tables);
     return options;
 }
@@ -150,13 +147,22 @@ struct store *store_freeze(struct store *live) {
     return frozen;
 }
 
-/* Spares the next opening a replay of the log. If it fails, the log still holds everything. */
-static void flush(struct store *store) {
+static bool flush(struct store *store, struct error *error) {
     rocksdb_flushoptions_t *options = rocksdb_flushoptions_create();
     char *complaint = NULL;
     rocksdb_flush(store->db, options, &complaint);
-    rocksdb_free(complaint);
     rocksdb_flushoptions_destroy(options);
+    return succeeded(complaint, error);
+}
+
+/* The log must never hold a write without all the earlier ones. */
+bool store_set_logging(struct store *store, bool logging, struct error *error) {
+    if (!is_on_disk_and_ours(store->mode) || store->unlogged != logging) return true;
+    if (logging && !flush(store, error)) return false;
+    store->unlogged = !logging;
+    rocksdb_writeoptions_disable_WAL(store->writing, store->unlogged);
+    rocksdb_writeoptions_set_sync(store->writing, logging && store->mode == STORE_DURABLE);
+    return true;
 }
 
 void store_close(struct store *store) {
@@ -166,7 +172,8 @@ void store_close(struct store *store) {
         rocksdb_release_snapshot(store->db, store->moment);
     } else if (store->db) {
         if (is_on_disk_and_ours(store->mode)) {
-            flush(store);
+            /* Spares the next opening a replay. If it fails, that is all that is lost. */
+            flush(store, &(struct error){0});
             /* With a reader in the way, the next opening deletes them. */
             if (lock_folder(store, LOCK_EX | LOCK_NB)) allow_deletions(store, true);
         }
@@ -209,7 +216,6 @@ bool store_scan(struct store *store, struct bytes prefix,
     struct buffer end = prefix.size ? end_of_prefix(prefix) : (struct buffer){0};
     rocksdb_readoptions_t *bounded = rocksdb_readoptions_create();
     if (end.size) rocksdb_readoptions_set_iterate_upper_bound(bounded, end.data, end.size);
-    rocksdb_readoptions_set_fill_cache(bounded, false);
     rocksdb_readoptions_set_snapshot(bounded, store->moment);
     rocksdb_iterator_t *cursor = rocksdb_create_iterator(store->db, bounded);
     for (rocksdb_iter_seek(cursor, prefix.data, prefix.size); rocksdb_iter_valid(cursor);
@@ -284,8 +290,8 @@ bool store_destroy(const char *folder, struct error *error) {
 /* zstd saves about 5% over LZ4. During a backfill it took a third of the processor. */
 void store_compact(struct store *store) {
     char *complaint = NULL;
-    rocksdb_set_options(store->db, 1, (const char *[]){"bottommost_compression"},
-                        (const char *[]){"kZSTD"}, &complaint);
+    rocksdb_set_options(store->db, 1, (const char *[]){"compression"}, (const char *[]){"kZSTD"},
+                        &complaint);
     rocksdb_free(complaint);
     rocksdb_compactoptions_t *everything = rocksdb_compactoptions_create();
     rocksdb_compactoptions_set_bottommost_level_compaction(everything, BOTTOM_LEVEL_ONCE);

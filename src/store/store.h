@@ -37,6 +37,10 @@ void store_batch_close(struct store_batch *batch);
 /* All or nothing. Empties the batch. After a failure, close the store and end the process. */
 MUST_USE bool store_write(struct store *store, struct store_batch *batch, struct error *error);
 
+/* Without logging, writes are cheaper, but the latest ones are not seen by other
+ * processes, and a crash loses them. They are still lost whole, and from the newest back. */
+MUST_USE bool store_set_logging(struct store *store, bool logging, struct error *error);
+
 MUST_USE bool store_destroy(const char *folder, struct error *error);
 
 /* Rewrites the files without replaced and deleted values. */

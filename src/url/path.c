@@ -31,6 +31,7 @@ uint32_t path_depth(struct bytes directory) {
 
 struct tree_route path_route(struct bytes from, struct bytes to) {
     size_t shared = 0, most = from.size < to.size ? from.size : to.size;
+    while (shared + 8 <= most && memcmp(from.data + shared, to.data + shared, 8) == 0) shared += 8;
     while (shared < most && from.data[shared] == to.data[shared]) shared++;
     return (struct tree_route){slashes_in(bytes_after(from, shared)),
                                slashes_in(bytes_after(to, shared))};

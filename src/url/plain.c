@@ -2,31 +2,37 @@
 
 #include "base/ascii.h"
 
-enum { STEP = 16, WINDOW = STEP + 2 };
+/* The text is read in windows that overlap by two bytes, so that any three in a row share one. */
+enum { WINDOW = sizeof(uint64_t), STRIDE = WINDOW - 2 };
 
-typedef signed char chars __attribute__((vector_size(STEP), aligned(1), may_alias));
-typedef uint64_t words __attribute__((vector_size(STEP)));
+typedef signed char chars __attribute__((vector_size(2 * WINDOW)));
+typedef uint64_t windows __attribute__((vector_size(2 * WINDOW)));
 
-/* Marks what is in doubt among STEP bytes, and reads two beyond them. */
-static inline chars doubts_at(const char *text) {
-    chars c = *(const chars *)text, next = *(const chars *)(text + 1);
-    chars third = *(const chars *)(text + 2);
+static inline uint64_t window_at(struct bytes text, size_t at) {
+    uint64_t window;
+    memcpy(&window, text.data + (at < text.size - WINDOW ? at : text.size - WINDOW), WINDOW);
+    return le64toh(window);
+}
+
+static inline windows doubts_in(windows two) {
+    chars c = (chars)two, next = (chars)(two >> 8), third = (chars)(two >> 16);
     /* Bytes above 127 are negative. */
     chars escaped = (c <= '#') | (c == '\'') | ((c | 2) == '>') | ((c | 2) == '^') | (c == '`') |
                     ((c > 'z') & (c != '~'));
-    return escaped | ((c == '/') & (next == '.')) |
-           ((c == '%') & (next == '2') & ((third | 0x20) == 'e'));
+    return (windows)(escaped | ((c == '/') & (next == '.')) |
+                     ((c == '%') & (next == '2') & ((third | 0x20) == 'e')));
 }
 
 bool plain_path(struct bytes text) {
-    chars doubts = {0};
-    for (; text.size >= WINDOW; text = bytes_after(text, STEP)) doubts |= doubts_at(text.data);
-    char rest[STEP + WINDOW];
-    memset(rest, 'a', sizeof rest);
-    memcpy(rest, text.data, text.size);
-    doubts |= doubts_at(rest);
-    if (text.size > STEP) doubts |= doubts_at(rest + STEP);
-    return !(((words)doubts)[0] | ((words)doubts)[1]);
+    char padded[WINDOW + 1] = "aaaaaaaa";
+    if (text.size < WINDOW) {
+        for (size_t i = 0; i < text.size; i++) padded[i] = text.data[i];
+        text = bytes_at(padded, WINDOW);
+    }
+    windows doubts = {0};
+    for (size_t at = 0; at + 2 < text.size; at += 2 * (size_t)STRIDE)
+        doubts |= doubts_in((windows){window_at(text, at), window_at(text, at + STRIDE)});
+    return !(doubts[0] | doubts[1]);
 }
 
 /* Two hyphens may mark Punycode, and a last label that starts with a digit may be a number. */

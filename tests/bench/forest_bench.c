@@ -93,7 +93,7 @@ static struct result ingest(FILE *file) {
     struct embedded *bus = embedded_open(&config, &error);
     REQUIRE(bus, "%s", error.text);
     bus->engine.now_ms = DRIVER_NOW_MS;
-    bus->engine.catching_up = true;
+    bus->engine.catching_up = bus->engine.can_replay = true;
 
     struct result result = {0};
     struct arena arena = {0};
