@@ -11,17 +11,19 @@ struct request {
     rd_kafka_AdminOptions_t *options;
     rd_kafka_queue_t *queue;
     rd_kafka_event_t *answer;
+    int wait_ms;
 };
 
 static struct request request_open(struct kafka *kafka, rd_kafka_admin_op_t operation) {
     struct request request = {kafka, rd_kafka_AdminOptions_new(kafka->reader, operation),
-                              .queue = rd_kafka_queue_new(kafka->reader)};
+                              .queue = rd_kafka_queue_new(kafka->reader),
+                              .wait_ms = kafka->timeout_ms + 1000};
     rd_kafka_AdminOptions_set_request_timeout(request.options, kafka->timeout_ms, NULL, 0);
     return request;
 }
 
 static bool request_answered(struct request *request, struct error *error) {
-    request->answer = rd_kafka_queue_poll(request->queue, request->kafka->timeout_ms + 1000);
+    request->answer = rd_kafka_queue_poll(request->queue, request->wait_ms);
     if (!request->answer)
         return kafka_fail(request->kafka, RD_KAFKA_RESP_ERR__TIMED_OUT, NULL, error);
     rd_kafka_resp_err_t code = rd_kafka_event_error(request->answer);
@@ -36,6 +38,41 @@ static bool request_close(struct request *request, bool ok, const char *asked,
     rd_kafka_queue_destroy(request->queue);
     rd_kafka_AdminOptions_destroy(request->options);
     return ok || FAIL_WITHIN(error, "cannot %s", asked);
+}
+
+/* Sends a request about the group, and takes in its answer. */
+typedef bool group_question(struct request *request, const char *group, void *argument,
+                            struct error *error);
+
+/* If a request times out while librdkafka 2.15 looks for the coordinator, it frees the request but
+ * goes on looking, and aborts the process once it succeeds. So the request gets the longest timeout
+ * there is, and a client of its own, which is closed long before that. */
+static bool ask_coordinator_once(struct kafka *kafka, int wait_ms, group_question *ask,
+                                 void *argument, struct error *error) {
+    enum { LONGEST_TIMEOUT_MS = 3600 * 1000 };
+    struct kafka own;
+    bool ok = kafka_connect(&own, kafka->options, error);
+    if (ok) {
+        struct request request = request_open(&own, RD_KAFKA_ADMIN_OP_ANY);
+        rd_kafka_AdminOptions_set_request_timeout(request.options, LONGEST_TIMEOUT_MS, NULL, 0);
+        request.wait_ms = wait_ms < LONGEST_TIMEOUT_MS / 2 ? wait_ms : LONGEST_TIMEOUT_MS / 2;
+        ok = ask(&request, options_text(kafka->options, "prefix"), argument, error);
+    }
+    if (!ok) kafka->failure = own.failure;
+    kafka_close(&own);
+    return ok;
+}
+
+/* A new cluster has no coordinator until it is first asked for one, and librdkafka asks once. */
+static bool ask_coordinator(struct kafka *kafka, group_question *ask, void *argument,
+                            struct error *error) {
+    double deadline_s = clock_steady_s() + kafka->timeout_ms / 1e3;
+    for (int wait_ms = 500;; wait_ms *= 2) {
+        if (ask_coordinator_once(kafka, wait_ms, ask, argument, error)) return true;
+        if (kafka->failure == OUTCOME_FATAL || 2 * wait_ms > kafka->timeout_ms ||
+            clock_steady_s() > deadline_s)
+            return false;
+    }
 }
 
 static bool fail_on_topic(struct kafka *kafka, const char *name, rd_kafka_resp_err_t code,
@@ -204,25 +241,25 @@ bool admin_check_policies(struct kafka *kafka, const struct remote_topics *topic
     return request_close(&request, ok, "use the topics", error);
 }
 
-static bool delete_group(struct kafka *kafka, struct error *error) {
-    rd_kafka_DeleteGroup_t *group =
-        rd_kafka_DeleteGroup_new(options_text(kafka->options, "prefix"));
-    struct request request = request_open(kafka, RD_KAFKA_ADMIN_OP_DELETEGROUPS);
-    rd_kafka_DeleteGroups(kafka->reader, &group, 1, request.options, request.queue);
-    bool ok = request_answered(&request, error);
+static bool delete_group(struct request *request, const char *name, void *unused,
+                         struct error *error) {
+    (void)unused;
+    rd_kafka_DeleteGroup_t *group = rd_kafka_DeleteGroup_new(name);
+    rd_kafka_DeleteGroups(request->kafka->reader, &group, 1, request->options, request->queue);
+    bool ok = request_answered(request, error);
     if (ok) {
         size_t count;
         rd_kafka_resp_err_t code = rd_kafka_error_code(rd_kafka_group_result_error(
-            rd_kafka_DeleteGroups_result_groups(request.answer, &count)[0]));
+            rd_kafka_DeleteGroups_result_groups(request->answer, &count)[0]));
         if (code && code != RD_KAFKA_RESP_ERR_GROUP_ID_NOT_FOUND)
-            ok = kafka_fail(kafka, code, NULL, error);
+            ok = kafka_fail(request->kafka, code, NULL, error);
     }
     rd_kafka_DeleteGroup_destroy(group);
-    return request_close(&request, ok, "delete the consumer group", error);
+    return request_close(request, ok, "delete the consumer group", error);
 }
 
 bool admin_delete(struct kafka *kafka, const struct remote_topics *topics, struct error *error) {
-    if (!delete_group(kafka, error)) return false;
+    if (!ask_coordinator(kafka, delete_group, NULL, error)) return false;
     VEC(rd_kafka_DeleteTopic_t *) doomed = {0};
     VEC_EACH (remote, &topics->all)
         if (remote->partitions) VEC_PUSH(&doomed, rd_kafka_DeleteTopic_new(remote->name.text));
@@ -248,18 +285,17 @@ static size_t count_assigned(const rd_kafka_ConsumerGroupDescription_t *group, s
     return assigned ? (size_t)assigned->cnt : 0;
 }
 
-static bool describe_group(struct kafka *kafka, int timeout_ms, struct group_facts *facts,
+static bool describe_group(struct request *request, const char *name, void *argument,
                            struct error *error) {
-    const char *name = options_text(kafka->options, "prefix");
-    struct request request = request_open(kafka, RD_KAFKA_ADMIN_OP_DESCRIBECONSUMERGROUPS);
-    rd_kafka_AdminOptions_set_request_timeout(request.options, timeout_ms, NULL, 0);
-    rd_kafka_AdminOptions_set_include_authorized_operations(request.options, true);
-    rd_kafka_DescribeConsumerGroups(kafka->reader, &name, 1, request.options, request.queue);
-    bool ok = request_answered(&request, error);
+    struct kafka *kafka = request->kafka;
+    struct group_facts *facts = argument;
+    rd_kafka_AdminOptions_set_include_authorized_operations(request->options, true);
+    rd_kafka_DescribeConsumerGroups(kafka->reader, &name, 1, request->options, request->queue);
+    bool ok = request_answered(request, error);
     if (ok) {
         size_t count;
         const rd_kafka_ConsumerGroupDescription_t *group =
-            rd_kafka_DescribeConsumerGroups_result_groups(request.answer, &count)[0];
+            rd_kafka_DescribeConsumerGroups_result_groups(request->answer, &count)[0];
         rd_kafka_resp_err_t code =
             rd_kafka_error_code(rd_kafka_ConsumerGroupDescription_error(group));
         if (code && code != RD_KAFKA_RESP_ERR_GROUP_ID_NOT_FOUND)
@@ -274,20 +310,16 @@ static bool describe_group(struct kafka *kafka, int timeout_ms, struct group_fac
                       RD_KAFKA_CONSUMER_GROUP_STATE_STABLE};
         for (size_t i = 0; i < facts->members; i++) facts->assigned += count_assigned(group, i);
     }
-    return request_close(&request, ok, "look up the consumer group", error);
+    return request_close(request, ok, "look up the consumer group", error);
 }
 
 bool admin_describe_live_group(struct kafka *kafka, struct group_facts *facts,
                                struct error *error) {
-    return describe_group(kafka, kafka->timeout_ms, facts, error);
+    return ask_coordinator_once(kafka, kafka->timeout_ms, describe_group, facts, error);
 }
 
-/* A new cluster has no coordinator until it is first asked for one, and librdkafka asks once. */
 bool admin_describe_group(struct kafka *kafka, struct group_facts *facts, struct error *error) {
-    for (int timeout_ms = 500;; timeout_ms *= 2) {
-        if (describe_group(kafka, timeout_ms, facts, error)) return true;
-        if (kafka->failure == OUTCOME_FATAL || 2 * timeout_ms > kafka->timeout_ms) return false;
-    }
+    return ask_coordinator(kafka, describe_group, facts, error);
 }
 
 rd_kafka_topic_partition_list_t *kafka_partition_list(const struct kafka *kafka,

@@ -43,12 +43,10 @@ struct group_facts {
     size_t assigned;
 };
 
+/* Each call connects anew, so it is not for polling. */
 MUST_USE bool admin_describe_group(struct kafka *kafka, struct group_facts *facts,
                                    struct error *error);
-
-/* One long attempt, for when the coordinator has just answered. librdkafka can abort the process if
- * this request times out while the coordinator is down, so a service must not ask at other times.
- */
+/* The same in one attempt, for when the coordinator has just answered. */
 MUST_USE bool admin_describe_live_group(struct kafka *kafka, struct group_facts *facts,
                                         struct error *error);
 
