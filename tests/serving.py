@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from urllib.parse import urlencode
 
 from broker import Instance, eventually
+from harness import KITH
 
 
 @dataclass
@@ -76,6 +77,27 @@ class Client:
 
         eventually(rests, timeout)
         return self
+
+
+class Dashboard:
+    """One `kith dashboard`, as much of an Instance as a Client needs. Use it in a `with` block."""
+
+    def __init__(self, deployment, *options):
+        self.log_path = deployment.folder / "dashboard.log"
+        with self.log_path.open("wb") as log:
+            command = [KITH, "dashboard", *deployment.where, "--listen", "0", *options]
+            self.process = subprocess.Popen(command, stderr=log)
+
+    @property
+    def log(self):
+        return self.log_path.read_text()
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.process.terminate()
+        assert self.process.wait(30) == 0, self.log
 
 
 @contextlib.contextmanager

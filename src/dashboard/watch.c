@@ -6,7 +6,7 @@
 #include "system/clock.h"
 #include "system/log.h"
 
-enum { REPORT_EVERY_MS = 500, RETRY_AFTER_MS = 1000, REPORTS_PER_TOPIC_CHECK = 2 };
+enum { REPORT_EVERY_MS = 500, RETRY_AFTER_MS = 1000, REPORTS_PER_TOPIC_CHECK = 2, STALL_S = 10 };
 
 struct watch {
     struct board *board;
@@ -27,6 +27,9 @@ struct pass {
     struct follower follower;
     /* For each partition: its first offset, the next to read, and its end when the pass began. */
     struct places firsts, nexts, ends;
+    /* The sum of the status topic's offsets, and when it last grew or no input waited. */
+    int64_t status_offsets;
+    double moved_s;
     struct arena arena;
 };
 
@@ -144,12 +147,26 @@ static void add_statuses(struct board_news *news, struct pass *pass) {
     }
 }
 
+/* An idle instance writes nothing, so one that has stopped only shows once input waits for it. */
+static void judge_pace(Kith__BoardState *state, struct pass *pass) {
+    bool input_waits = false;
+    for (size_t i = 0; i < state->summary->n_topics; i++) {
+        const Kith__TopicSummary *topic = state->summary->topics[i];
+        uint64_t lag = *topic->needs_option ? 0 : topic->lag;
+        input_waits |= lag > 0;
+        state->catching_up |= topic->restoring || lag > BACKFILL_RECORDS;
+    }
+    int64_t offsets = 0;
+    VEC_EACH (place, &pass->progress.read.all) offsets += place->offset;
+    if (!input_waits || offsets != pass->status_offsets || pass->moved_s == 0)
+        pass->moved_s = clock_steady_s();
+    pass->status_offsets = offsets;
+    state->stalled = clock_steady_s() - pass->moved_s > STALL_S;
+}
+
 static bool report(struct pass *pass, struct error *error) {
     struct watch *watch = pass->watch;
     struct board_news news = news_from(watch, KITH__BOARD_STATE__PHASE__LIVE);
-    struct group_facts group;
-    if (!admin_describe_group(&pass->kafka, &group, error)) return false;
-    news.state.instances = (uint32_t)group.members;
     news.state.read_share = read_share(pass);
     if (news.state.read_share < 1) news.state.phase = KITH__BOARD_STATE__PHASE__READING;
 
@@ -157,12 +174,9 @@ static bool report(struct pass *pass, struct error *error) {
         const Kith__Summary *summary = news.state.summary =
             progress_summarise(&pass->progress, error);
         if (!summary) return false;
-        for (size_t i = 0; i < summary->n_topics; i++) {
-            const Kith__TopicSummary *topic = summary->topics[i];
-            news.state.catching_up |=
-                topic->restoring || (topic->lag > BACKFILL_RECORDS && !*topic->needs_option);
-        }
+        judge_pace(&news.state, pass);
         add_statuses(&news, pass);
+        news.state.instances = (uint32_t)news.instances.n_instances;
     }
     if (watch->is_cut_off) log_info("the dashboard reads from Kafka again");
     watch->is_cut_off = false;

@@ -12,7 +12,7 @@ from playwright.sync_api import expect
 from broker import eventually
 from browsing import open_tab
 from harness import KITH, kith, write_events
-from serving import Client, serve
+from serving import Client, Dashboard, serve
 
 pytest_plugins = ["browsing"]
 
@@ -131,26 +131,10 @@ def test_a_token_guards_the_page_and_its_data(browser, tmp_path):
             expect(tab.column("hosts", 1)).to_have_text(["a.example", "b1.example"])
 
 
-class Dashboard:
-    """One `kith dashboard`, as much of an Instance as a Client needs."""
-
-    def __init__(self, deployment):
-        self.log_path = deployment.folder / "dashboard.log"
-        with self.log_path.open("wb") as log:
-            command = [KITH, "dashboard", *deployment.where, "--listen", "0"]
-            self.process = subprocess.Popen([*command, "--broker-timeout", "1"], stderr=log)
-
-    @property
-    def log(self):
-        return self.log_path.read_text()
-
-
 @pytest.fixture
 def dashboard(deployment):
-    started = Dashboard(deployment)
-    yield Client(started)
-    started.process.terminate()
-    assert started.process.wait(30) == 0, started.log
+    with Dashboard(deployment, "--broker-timeout", "1") as started:
+        yield Client(started)
 
 
 @contextlib.contextmanager
@@ -167,7 +151,7 @@ def test_on_kafka_it_shows_the_cluster_through_outages(browser, broker, deployme
     options = ["--scale", "1:5", "--partitions", 2, "--output-format", "json"]
     with open_tab(browser, dashboard.url) as tab:
         tab.go("links")
-        expect(tab.banner).to_contain_text("No instance is running")
+        expect(tab.banner).to_contain_text("No instance has run")
         expect(tab.view).to_contain_text("No crawl yet")
 
         plain = deployment.start(*options)
@@ -182,13 +166,13 @@ def test_on_kafka_it_shows_the_cluster_through_outages(browser, broker, deployme
         expect(tab.card("Closest users")).to_contain_text("no instance was started with --listen")
 
         plain.stop()
-        expect(tab.phase).to_have_text("Stopped")
         instance = Client(deployment.start(*options, "--listen", 0))
         expect(tab.column("Closest users", 1)).to_have_text(["v"])
         tab.go("health")
         expect(tab.column("Instances", 2)).to_have_text([f"127.0.0.1:{instance.port}"])
         expect(tab.card("Recent rejects")).to_contain_text("garbage")
         expect(tab.tile("Lag")).to_have_text("0")
+        assert dashboard.get("/dashboard/state")["instances"] == 1
 
         # An instance's own board starts to read when asked, and is live only once it has read all.
         assert instance.get("/dashboard/hosts")["paging"]["matches"] == 0
@@ -203,12 +187,31 @@ def test_on_kafka_it_shows_the_cluster_through_outages(browser, broker, deployme
             expect(tab.tile("State")).to_have_text("Unknown")
             tab.go("accuracy")
             expect(tab.tile("Ratings held")).to_have_text("5")
-        expect(tab.phase).to_have_text("Stopped")
+        expect(tab.phase).to_have_text("Stalled")
+        restarted = deployment.start(*options)
+        expect(tab.phase).to_have_text("Live")
+        restarted.stop()
 
         tab.go("links")
-        expect(tab.tile("Crawled pages")).to_have_text("30")
+        expect(tab.tile("Crawled pages")).to_have_text("31")
         deployment.kith("reset", "--yes")
         expect(tab.view).to_contain_text("No crawl yet")
+
+
+def test_a_reset_outlasts_a_frozen_coordinator(broker, deployment):
+    instance = deployment.start("--partitions", 1)
+    deployment.settle()
+    instance.stop()
+    command = [KITH, "reset", *deployment.where, "--broker-timeout"]
+    for timeout_s, code in ("1", 1), ("30", 0):
+        pipes = {"stdin": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+        with subprocess.Popen([*command, timeout_s], **pipes) as reset:
+            assert "will be deleted" in reset.stderr.readline()
+            with frozen(broker):
+                print("yes", file=reset.stdin, flush=True)
+                with contextlib.suppress(subprocess.TimeoutExpired):
+                    reset.wait(3)
+            assert reset.wait(60) == code, reset.stderr.read()
 
 
 def test_a_dashboard_needs_brokers():

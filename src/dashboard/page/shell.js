@@ -41,7 +41,9 @@ function conditionOf({ state, failure, paused }) {
     return warning("Catching up", `The dashboard has read ${share} of the output topics.`);
   }
   if (state.instances === 0)
-    return warning("Stopped", `No instance is running with the prefix ${state.source}.`);
+    return warning("Not started", `No instance has run with the prefix ${state.source}.`);
+  if (state.stalled)
+    return warning("Stalled", "Input is waiting, but no instance commits. Is kith running?");
   const waiting = state.summary?.topics.find((topic) => topic.needs_option);
   if (waiting) {
     const { topic, needs_option } = waiting;

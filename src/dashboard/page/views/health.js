@@ -85,12 +85,13 @@ const clusterCards = (instances, { summary, time_ms }) => [
  * @param {kith.BoardState} state
  * @returns {[string, string, string]}
  */
-function stateTile({ phase, on_kafka, instances, summary }) {
+function stateTile({ phase, on_kafka, instances, stalled, summary }) {
   if (phase === "STARTING" || phase === "CUT_OFF")
     return ["State", "Unknown", "no report has come"];
-  const running = summary?.settled ? "Settled" : "Working";
-  const runBy = on_kafka ? counted(instances, "instance") : "without a broker";
-  return ["State", instances ? running : "Stopped", runBy];
+  if (!instances) return ["State", "Not started", "no instance has run"];
+  if (stalled) return ["State", "Stalled", "no instance commits"];
+  const runBy = on_kafka ? `by ${counted(instances, "instance")}` : "without a broker";
+  return ["State", summary?.settled ? "Settled" : "Working", runBy];
 }
 
 /** @type {import("./all.js").View} */
