@@ -171,6 +171,10 @@ paths:
           description: As an earlier answer spells it. It replaces a path in `host`.
           schema: {type: string}
           example: /d0/
+        - name: only
+          in: query
+          description: Leaves `urls` and `examples` empty, which saves reading the host's pages.
+          schema: {type: string, enum: [subdirectories]}
         - $ref: "#/components/parameters/Rows"
       responses:
         "200":

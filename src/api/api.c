@@ -22,7 +22,7 @@ static const struct http_route routes[] = {
     {"POST", "/v1/events", api_post_events, .takes = ""},
     {"DELETE", "/v1/users", api_erase_user, .takes = "user"},
     {"GET", "/v1/locality", api_locality, .takes = "host"},
-    {"GET", "/v1/directories", api_directories, .takes = "host path n"},
+    {"GET", "/v1/directories", api_directories, .takes = "host path n only"},
     {"GET", "/v1/closeness", api_closeness, .takes = "seed n"},
     {"GET", "/metrics", .handle = api_metrics},
 };
@@ -94,7 +94,8 @@ struct api *api_open(struct http_server *server, const struct topology *topology
         .rankings = rankings_open(),
         .postbox = postbox_open(),
     };
-    sem_init(&api->scan_turns, 0, SCANS_MAX);
+    lane_init(&api->scans, SCANS_MAX);
+    lane_init(&api->solves, 1);
     if (options_given(options, "brokers")) {
         api->relay = relay_start(api->postbox, topology, &api->options);
         api->peers = peers_open(topology, &api->options);

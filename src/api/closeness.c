@@ -26,13 +26,12 @@ struct kept_answer {
 struct rankings_kept {
     bool graph_changed;
     _Atomic uint64_t graph_version;
-    struct monitor solving, keeping;
+    struct monitor keeping;
     struct kept_answer slots[SLOTS];
 };
 
 struct rankings_kept *rankings_open(void) {
     struct rankings_kept *kept = NEW(struct rankings_kept);
-    monitor_init(&kept->solving);
     monitor_init(&kept->keeping);
     return kept;
 }
@@ -135,6 +134,19 @@ static void solve(struct api *api, struct ranking_question question, struct http
         keep(api->rankings, question, buffer_bytes(&request->reply));
 }
 
+struct asking {
+    struct api *api;
+    struct ranking_question question;
+    struct http_request *request;
+};
+
+/* One who waited before it may have asked the same. */
+static void answer_in_turn(void *argument) {
+    const struct asking *asking = argument;
+    if (!serve_kept(asking->api->rankings, asking->question, asking->request))
+        solve(asking->api, asking->question, asking->request);
+}
+
 void api_closeness(void *argument, struct http_request *request) {
     struct api *api = argument;
     const char *seed = http_query(request, "seed");
@@ -143,7 +155,5 @@ void api_closeness(void *argument, struct http_request *request) {
     if (!http_query_int(request, "n", 1, ANSWER_ROWS_MAX, &question.rows) ||
         serve_kept(api->rankings, question, request))
         return;
-    monitor_enter(&api->rankings->solving);
-    if (!serve_kept(api->rankings, question, request)) solve(api, question, request);
-    monitor_leave(&api->rankings->solving);
+    lane_run(&api->solves, request, answer_in_turn, &(struct asking){api, question, request});
 }

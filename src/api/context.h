@@ -2,9 +2,9 @@
 #pragma once
 
 #include <microhttpd.h>
-#include <semaphore.h>
 
 #include "api/api.h"
+#include "api/lane.h"
 
 struct api {
     struct http_server *server;
@@ -17,8 +17,8 @@ struct api {
     struct models *models;
     struct lists *lists;
     struct rankings_kept *rankings;
-    /* A turn to read all the pages of a host. */
-    sem_t scan_turns;
+    /* For reading through a large host, and for solving the host graph. */
+    struct lane scans, solves;
     struct postbox *postbox;
     /* NULL without a broker. */
     struct relay *relay;

@@ -25,6 +25,9 @@ Kith__Page *inspect_page(struct state *state, struct url url, size_t most, struc
 /* With LINK_TYPES for `type`, it gives a few examples of each. */
 Kith__DirectoryListing *inspect_directory(struct state *state, struct bytes host, struct bytes path,
                                           enum link_type type, size_t most, struct arena *arena);
+/* The same without URLs and examples, which take a pass over the host's pages. */
+Kith__DirectoryListing *inspect_subdirectories(struct state *state, struct bytes host,
+                                               struct bytes path, size_t most, struct arena *arena);
 
 /* Each visits messages of one type: Locality, HostEdge, Link, Page, Link and Alert. */
 typedef void inspect_listing(struct state *state, const struct bytes *host, message_visitor *visit,

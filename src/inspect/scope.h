@@ -15,3 +15,10 @@ void load_links(struct state *state, const struct bytes *host, bool within_host,
 
 /* Without its URL and its lists. */
 Kith__Page describe_page(const struct page *page, struct arena *arena);
+/* Without its lists. */
+Kith__Page *keep_page(const struct page *page, struct bytes host, struct arena *arena);
+/* Sorts and frees the links, and returns them as messages. */
+Kith__Link **keep_links(const struct book *book, book_links *links, size_t *count,
+                        struct arena *arena);
+/* A copy in the arena, which then borrows nothing. */
+void *keep_message(struct arena *arena, const ProtobufCMessage *message);

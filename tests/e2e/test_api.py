@@ -106,6 +106,39 @@ def test_the_crawl_is_answered_as_the_commands_answer(loaded):
 
 
 @pytest.mark.threads
+def test_a_large_host_is_listed_in_turn_while_others_are_answered(tmp_path):
+    """Page n has 1 + n % 7 inlinks, and the directory /dn/ has 1 + n % 3 URLs."""
+    pages, askers = range(60_000), 60
+    events = [
+        {"url": f"https://big.example/s/{s}", "links": [f"/p{n}" for n in part if n % 7 >= s % 7]}
+        for s in range(7 * 11)
+        for part in [pages[s % 11 :: 11]]
+    ]
+    events += [
+        {"url": f"https://big.example/d{n}/{k}"} for n in range(40) for k in range(n % 3 + 1)
+    ]
+    file = write_events(tmp_path / "crawl.jsonl", [*events, {"url": "https://small.example/"}])
+    with serve(tmp_path / "state", file) as api, ThreadPoolExecutor(askers) as pool:
+        listing = api.rest().get("/v1/directories", host="big.example", n=5)
+        most_linked = sorted(f"big.example/p{n}" for n in pages[6::7])
+        assert [page["url"] for page in listing["urls"]] == most_linked[:5]
+        largest = ["/s/", "/d11/", "/d14/", "/d17/", "/d2/"]
+        assert [each["path"] for each in listing["subdirectories"]] == largest
+        only = api.get("/v1/directories", host="big.example", n=5, only="subdirectories")
+        assert only == listing | {"urls": [], "examples": []}
+        assert api.request("GET", "/v1/directories", host="big.example", only="x").status == 400
+
+        def status(host):
+            return api.request("GET", "/v1/directories", host=host).status
+
+        statuses = [pool.submit(status, "big.example") for _ in range(askers)]
+        eventually(lambda: any(each.done() and each.result() == 503 for each in statuses))
+        assert status("small.example") == 200
+        assert {each.result() for each in statuses} == {200, 503}
+        assert status("big.example") == 200
+
+
+@pytest.mark.threads
 def test_closeness_is_that_of_the_command_and_follows_the_graph(loaded, tmp_path):
     assert loaded.get("/v1/closeness", n=5)["rankings"] == [command(loaded, "closeness", "-n", 5)]
     printed = command(loaded, "closeness", "--seed-host", "h7.example")

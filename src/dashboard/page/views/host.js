@@ -9,7 +9,7 @@ import * as cards from "./link_cards.js";
 
 const ROWS_SHOWN = 100;
 const LEVELS_SHOWN = 3;
-// Each question has an instance read through the host, so a large one gets only the first.
+// Each question has an instance read the host's directories, so a large one gets only the first.
 const QUESTIONS_MAX = 8;
 const LARGE_HOST_URLS = 100000;
 
@@ -44,6 +44,7 @@ async function loadTree({ host, urls }, path, state) {
       host,
       path: wanted,
       n: ROWS_SHOWN,
+      only: "subdirectories",
     });
     if (problem) return { ...tree, problem };
     opened.add(wanted);
