@@ -3,26 +3,32 @@
 #include <pthread.h>
 
 #include "recommender/model.h"
+#include "json/writer.h"
 
 enum { SLOT_BYTES = 1024, LOCKS = 256 };
 
 /* Renewing lists may take this share of one core, and run this far ahead of its share. A user whose
- * own ratings have changed may run twice as far, and so comes first. */
+ * own ratings have changed may run twice as far, and so comes first. The burst is short, as all
+ * other requests wait for the cores that it takes. */
 #define RENEWAL_SHARE 0.05
-#define RENEWAL_BURST_S 1.0
+#define RENEWAL_BURST_S 0.05
+/* So that a debt ends soon after the load that ran it up. */
+#define RENEWAL_DEBT_S_MAX 3.0
 /* A model that has not changed for this long has come to rest. */
 #define REST_S 1.0
 
 struct kept_list {
     uint64_t load, version;
     double exact_s; /* when it was last known to be exact */
+    double cost_s;
     uint32_t user, size;
     struct own_ratings {
         int64_t sum;
         uint32_t count, facts;
     } own;
-    size_t json_bytes, item_count;
-    uint32_t items[]; /* and then the JSON */
+    size_t item_count, json_bytes, wire_bytes;
+    /* The items that are shown, then their JSON, then the packed list with its spares. */
+    uint32_t items[];
 };
 
 struct lists {
@@ -59,7 +65,13 @@ static size_t slot_of(const struct lists *lists, const struct list_query *query)
 }
 
 static size_t bytes_held_by(const struct kept_list *list) {
-    return list ? sizeof *list + list->item_count * sizeof *list->items + list->json_bytes : 0;
+    if (!list) return 0;
+    return sizeof *list + list->item_count * sizeof *list->items + list->json_bytes +
+           list->wire_bytes;
+}
+
+static struct bytes json_of(const struct kept_list *list) {
+    return bytes_at(list->items + list->item_count, list->json_bytes);
 }
 
 static struct own_ratings own_ratings_of(const struct list_query *query) {
@@ -69,16 +81,67 @@ static struct own_ratings own_ratings_of(const struct list_query *query) {
                                 model->histories.items[query->user].count};
 }
 
-static bool items_are_still_open(const struct kept_list *list, const struct model *model) {
-    const struct history *history = &model->histories.items[list->user];
-    struct cells rated = matrix_cells(&model->matrix, USERS, list->user);
-    for (const uint32_t *item = list->items; item < list->items + list->item_count; item++) {
-        uint32_t hiding = index_of(history->subjects, history->count, *item | SUBJECT_HIDING);
-        if (!matrix_profile(&model->matrix, ITEMS, *item)->count ||
-            index_of(rated.others, rated.count, *item) < rated.count ||
-            (hiding < history->count && fact_hides(history_fact(history, hiding))))
-            return false;
-    }
+static bool is_open(const struct model *model, uint32_t user, uint32_t item) {
+    const struct history *history = &model->histories.items[user];
+    struct cells rated = matrix_cells(&model->matrix, USERS, user);
+    uint32_t hiding = index_of(history->subjects, history->count, item | SUBJECT_HIDING);
+    return matrix_profile(&model->matrix, ITEMS, item)->count &&
+           index_of(rated.others, rated.count, item) == rated.count &&
+           !(hiding < history->count && fact_hides(history_fact(history, hiding)));
+}
+
+static uint32_t number_of(const struct model *model, const Kith__ScoredItem *item) {
+    return matrix_find(&model->matrix, ITEMS, bytes_of(item->item));
+}
+
+/* `head` has all but the items and the sizes. */
+static struct kept_list *new_list(const struct kept_list *head, const struct model *model,
+                                  const Kith__Prediction *list) {
+    Kith__Prediction shown = *list;
+    if (shown.n_items > head->size) shown.n_items = head->size;
+    struct buffer rest = {0};
+    json_add_message(&rest, &shown.base);
+    buffer_add_char(&rest, '\n');
+    struct kept_list sized = *head;
+    sized.item_count = shown.n_items;
+    sized.json_bytes = rest.size;
+    message_pack(&rest, &list->base);
+    sized.wire_bytes = rest.size - sized.json_bytes;
+    struct kept_list *kept = memory_resize(NULL, 1, bytes_held_by(&sized));
+    *kept = sized;
+    for (size_t i = 0; i < shown.n_items; i++) kept->items[i] = number_of(model, shown.items[i]);
+    memcpy(kept->items + kept->item_count, rest.data, rest.size);
+    buffer_free(&rest);
+    return kept;
+}
+
+/* The list without the items that are no longer open. NULL if it has too few spares. */
+static struct kept_list *mended(const struct kept_list *old, const struct model *model) {
+    struct arena arena = {0};
+    Kith__Prediction *list =
+        message_unpack(&arena, &kith__prediction__descriptor,
+                       bytes_at(json_of(old).data + old->json_bytes, old->wire_bytes));
+    size_t open = 0;
+    for (size_t i = 0; i < list->n_items; i++)
+        if (is_open(model, old->user, number_of(model, list->items[i])))
+            list->items[open++] = list->items[i];
+    list->n_items = open;
+    struct kept_list *kept = open < old->item_count ? NULL : new_list(old, model, list);
+    arena_free(&arena);
+    return kept;
+}
+
+/* Inside the slot's lock. */
+static bool make_open(struct lists *lists, size_t slot, const struct model *model) {
+    struct kept_list *old = lists->slots[slot];
+    size_t open = 0;
+    while (open < old->item_count && is_open(model, old->user, old->items[open])) open++;
+    if (open == old->item_count) return true;
+    struct kept_list *list = mended(old, model);
+    if (!list) return false;
+    lists->bytes += bytes_held_by(list) - bytes_held_by(old);
+    lists->slots[slot] = list;
+    free(old);
     return true;
 }
 
@@ -91,8 +154,7 @@ static bool may_stand_in(struct lists *lists, const struct kept_list *list,
         return false;
     struct own_ratings own = own_ratings_of(query);
     double burst_s = RENEWAL_BURST_S * (memcmp(&own, &list->own, sizeof own) == 0 ? 1 : 2);
-    return lists->paid_at_s > query->now_s + burst_s && own.count >= list->own.count &&
-           items_are_still_open(list, lease->model);
+    return lists->paid_at_s > query->now_s + burst_s && own.count >= list->own.count;
 }
 
 static bool answers(const struct kept_list *list, const struct list_query *query) {
@@ -100,32 +162,26 @@ static bool answers(const struct kept_list *list, const struct list_query *query
            list->load == query->lease->load;
 }
 
+/* In advance, or every request that came during one renewal would start another. */
+static void pay_for_renewal(struct lists *lists, const struct kept_list *list, double now_s) {
+    lists->paid_at_s = fmin(fmax(lists->paid_at_s, now_s) + list->cost_s / RENEWAL_SHARE,
+                            now_s + RENEWAL_DEBT_S_MAX);
+}
+
 bool lists_serve(struct lists *lists, const struct list_query *query, struct buffer *out) {
     size_t slot = slot_of(lists, query);
     pthread_mutex_lock(&lists->locks[slot % LOCKS]);
     struct kept_list *list = lists->slots[slot];
     bool served = answers(list, query);
-    if (served && list->version == query->lease->version)
+    if (served && list->version == query->lease->version) {
         list->exact_s = query->now_s;
-    else
-        served = served && may_stand_in(lists, list, query);
-    if (served) buffer_add(out, bytes_at(list->items + list->item_count, list->json_bytes));
+    } else if (served) {
+        served = may_stand_in(lists, list, query) && make_open(lists, slot, query->lease->model);
+        if (!served) pay_for_renewal(lists, list, query->now_s);
+    }
+    if (served) buffer_add(out, json_of(lists->slots[slot]));
     pthread_mutex_unlock(&lists->locks[slot % LOCKS]);
     return served;
-}
-
-static struct kept_list *new_list(const struct list_query *query, const Kith__Prediction *list,
-                                  struct bytes json) {
-    struct kept_list head = {query->lease->load, query->lease->version, query->now_s,
-                             query->user,        query->size,           own_ratings_of(query),
-                             json.size,          list->n_items};
-    struct kept_list *kept = memory_resize(NULL, 1, bytes_held_by(&head));
-    *kept = head;
-    for (size_t i = 0; i < list->n_items; i++)
-        kept->items[i] =
-            matrix_find(&query->lease->model->matrix, ITEMS, bytes_of(list->items[i]->item));
-    memcpy(kept->items + kept->item_count, json.data, json.size);
-    return kept;
 }
 
 /* Takes the list out of its slot. The caller frees it. */
@@ -140,14 +196,12 @@ static struct kept_list *replace(struct lists *lists, size_t slot, struct kept_l
 }
 
 void lists_keep(struct lists *lists, const struct list_query *query, const Kith__Prediction *list,
-                struct bytes json, double cost_s) {
+                double cost_s) {
+    struct kept_list head = {
+        query->lease->load, query->lease->version,       query->now_s, cost_s, query->user,
+        query->size,        .own = own_ratings_of(query)};
     size_t slot = slot_of(lists, query);
-    struct kept_list *old = replace(lists, slot, new_list(query, list, json));
-    /* The debt is bounded, so that it ends soon after the load that ran it up. */
-    if (answers(old, query))
-        lists->paid_at_s = fmin(fmax(lists->paid_at_s, query->now_s) + cost_s / RENEWAL_SHARE,
-                                query->now_s + 3 * RENEWAL_BURST_S);
-    free(old);
+    free(replace(lists, slot, new_list(&head, query->lease->model, list)));
     for (size_t step = 1; lists->bytes > lists->bytes_max; step++)
         free(replace(lists, (hash_number(slot) + step) % lists->slot_count, NULL));
 }

@@ -45,6 +45,24 @@ static const Kith__Prediction *compute(struct model_lease *lease, const struct q
     return prediction;
 }
 
+/* Asked for apart, since a longer list is chosen from more items and may begin differently. */
+static Kith__Prediction with_spares(Kith__Prediction list, struct taste *taste, uint32_t size,
+                                    struct arena *arena) {
+    if (list.n_items < size) return list;
+    Kith__Request request = KITH__REQUEST__INIT;
+    request.top = LIST_SPARES;
+    request.exclude = ARENA_ARRAY(arena, char *, size);
+    for (; request.n_exclude < size; request.n_exclude++)
+        request.exclude[request.n_exclude] = list.items[request.n_exclude]->item;
+    const Kith__Prediction *spares = answer_request(taste, &request, 0, arena);
+    Kith__ScoredItem **items = ARENA_ARRAY(arena, Kith__ScoredItem *, size + spares->n_items);
+    for (size_t i = 0; i < size + spares->n_items; i++)
+        items[i] = i < size ? list.items[i] : spares->items[i - size];
+    list.items = items;
+    list.n_items += spares->n_items;
+    return list;
+}
+
 /* NAME_NONE unless the question is for a known user's plain list. */
 static uint32_t user_with_kept_list(const struct model *model, const struct question *question) {
     const Kith__Request *asked = &question->request;
@@ -66,8 +84,8 @@ static void answer(struct api *api, struct http_request *request, uint32_t usual
         http_reply(request, MHD_HTTP_OK, HTTP_JSON);
     } else {
         const Kith__Prediction *prediction = compute(&lease, &question, request);
-        lists_keep(api->lists, &list, prediction, buffer_bytes(&request->reply),
-                   clock_steady_s() - list.now_s);
+        Kith__Prediction kept = with_spares(*prediction, lease.taste, list.size, &request->arena);
+        lists_keep(api->lists, &list, &kept, clock_steady_s() - list.now_s);
     }
     models_leave(&lease);
 }

@@ -1,5 +1,7 @@
 #include "http/server.h"
 
+#include <limits.h>
+#include <malloc.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -90,7 +92,15 @@ static bool bind_and_guard(struct http_server *server, const struct options *opt
            listener_listen(&server->listener, error);
 }
 
+/* By default glibc lets threads share arenas, and a request would then wait for a lock that a
+ * thread of low priority holds. It reads this setting once, so it must come before most threads do.
+ */
+static void give_each_thread_an_arena(void) {
+    mallopt(M_ARENA_MAX, INT_MAX);
+}
+
 struct http_server *http_open(const struct options *options, struct error *error) {
+    give_each_thread_an_arena();
     struct http_server *server = NEW(struct http_server);
     server->listener.socket = -1;
     server->connections_max = (unsigned)options_int(options, "http-connections");

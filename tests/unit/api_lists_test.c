@@ -1,11 +1,13 @@
 /* When a kept top list may be served. */
 #include "support/test.h"
 
+#include <stdio.h>
+
 #include "api/lists.h"
 #include "recommender/model.h"
 
 enum { ANN, BOB };
-enum { LISTED, ANNS, OTHER };
+enum { LISTED, ANNS, OTHER, SECOND, SPARE };
 
 static struct {
     struct options options;
@@ -21,23 +23,48 @@ static void put(uint32_t user, uint32_t place, struct fact fact) {
     world.lease.changed_s = world.now_s;
 }
 
+/* A list of 2 has a spare. */
 static void keep(uint32_t size, double cost_s) {
-    Kith__ScoredItem item = KITH__SCORED_ITEM__INIT, *items[] = {&item};
-    item.item = "listed";
+    const char *ids[] = {"listed", "second", "spare"};
+    Kith__ScoredItem items[COUNT_OF(ids)];
     Kith__Prediction list = KITH__PREDICTION__INIT;
-    list.items = items;
-    list.n_items = 1;
+    list.items = (Kith__ScoredItem *[]){items, items + 1, items + 2};
+    for (; list.n_items < COUNT_OF(ids); list.n_items++) {
+        kith__scored_item__init(&items[list.n_items]);
+        items[list.n_items].item = (char *)ids[list.n_items];
+    }
     lists_keep(world.lists, &(struct list_query){&world.lease, ANN, size, world.now_s}, &list,
-               bytes_of("the list"), cost_s);
+               cost_s);
 }
 
-static bool served(uint32_t user, uint32_t size) {
+/* The ids in the list that is served, each followed by a space. */
+static const char *served_ids(uint32_t user, uint32_t size) {
+    static char ids[64];
     struct buffer out = {0};
     bool found =
         lists_serve(world.lists, &(struct list_query){&world.lease, user, size, world.now_s}, &out);
-    assert_string_equal(buffer_text(&out), found ? "the list" : "");
+    assert_int_equal(found, out.size > 0);
+    const char *mark = "\"item\":\"";
+    int length = 0;
+    *ids = '\0';
+    for (const char *at = buffer_text(&out); (at = strstr(at, mark));) {
+        at += strlen(mark);
+        length += snprintf(ids + length, sizeof ids - (size_t)length, "%.*s ",
+                           (int)strcspn(at, "\""), at);
+    }
     buffer_free(&out);
-    return found;
+    return ids;
+}
+
+static bool served(uint32_t user, uint32_t size) {
+    return *served_ids(user, size);
+}
+
+/* Another list goes out of date, and is renewed at this cost if there is time to spare. */
+static void spend(double cost_s) {
+    keep(5, cost_s);
+    put(BOB, 3, (struct fact){OTHER, (float)(1 + world.lease.version % 5), 0});
+    served(ANN, 5);
 }
 
 static void end(void) {
@@ -54,22 +81,34 @@ static void begin(double renewals_s) {
     model_init(&world.model, &(struct state){&world.options, .partitions = 1});
     for (const char *const *id = (const char *[]){"ann", "bob", NULL}; *id; id++)
         model_node(&world.model, USERS, bytes_of(*id));
-    for (const char *const *id = (const char *[]){"listed", "ann's", "other", NULL}; *id; id++)
+    for (const char *const *id =
+             (const char *[]){"listed", "ann's", "other", "second", "spare", NULL};
+         *id; id++)
         model_node(&world.model, ITEMS, bytes_of(*id));
     world.lease.model = &world.model;
     world.lists = lists_open(1 << 20);
     world.now_s = 100;
     put(ANN, 0, (struct fact){ANNS, 4, 0});
     put(BOB, 0, (struct fact){LISTED, 4, 0});
+    put(BOB, 1, (struct fact){SECOND, 4, 0});
+    put(BOB, 2, (struct fact){SPARE, 4, 0});
     keep(10, 0);
-    keep(10, renewals_s);
-    assert_true(served(ANN, 10));
-    put(BOB, 1, (struct fact){OTHER, 4, 0});
+    assert_string_equal(served_ids(ANN, 10), "listed second spare ");
+    spend(renewals_s);
 }
 
 TEST(with_time_to_spare_a_list_is_computed_again) {
     begin(0.001);
     assert_false(served(ANN, 10));
+    end();
+}
+
+TEST(one_renewal_under_way_holds_back_the_next) {
+    begin(0);
+    keep(10, 0.01);
+    spend(0);
+    assert_false(served(ANN, 10));
+    assert_true(served(ANN, 10));
     end();
 }
 
@@ -101,8 +140,20 @@ TEST(it_never_stands_in_once_it_would_be_wrong) {
     }
 }
 
+TEST(spares_replace_closed_items_while_they_last) {
+    begin(10);
+    keep(2, 0);
+    assert_string_equal(served_ids(ANN, 2), "listed second ");
+    put(ANN, 1, (struct fact){LISTED, 1, 0});
+    assert_string_equal(served_ids(ANN, 2), "second spare ");
+    assert_string_equal(served_ids(ANN, 2), "second spare ");
+    put(ANN, 2, (struct fact){SPARE | SUBJECT_HIDING, 0, 0});
+    assert_false(served(ANN, 2));
+    end();
+}
+
 TEST(a_rater_is_renewed_before_others) {
-    begin(0.075);
+    begin(0.00375);
     assert_true(served(ANN, 10));
     put(ANN, 1, (struct fact){OTHER, 5, 0});
     assert_false(served(ANN, 10));
@@ -120,8 +171,7 @@ TEST(no_load_keeps_a_list_beyond_the_limit) {
     begin(10);
     for (int second = 1; second <= LIST_STALE_S_MAX + 1; second++) {
         world.now_s++;
-        put(BOB, 1, (struct fact){OTHER, (float)(1 + second % 5), 0});
-        keep(5, 10);
+        spend(10);
         assert_int_equal(served(ANN, 10), second <= LIST_STALE_S_MAX);
     }
     end();
@@ -144,8 +194,10 @@ TEST(lists_stay_within_their_memory) {
 }
 
 RUN_TESTS(CASE(with_time_to_spare_a_list_is_computed_again),
+          CASE(one_renewal_under_way_holds_back_the_next),
           CASE(under_load_it_stands_in_for_its_own_question_only),
-          CASE(it_never_stands_in_once_it_would_be_wrong), CASE(a_rater_is_renewed_before_others),
+          CASE(it_never_stands_in_once_it_would_be_wrong),
+          CASE(spares_replace_closed_items_while_they_last), CASE(a_rater_is_renewed_before_others),
           CASE(a_model_at_rest_gives_exact_lists), CASE(no_load_keeps_a_list_beyond_the_limit),
           CASE(a_reader_of_an_earlier_model_gets_no_later_list),
           CASE(lists_stay_within_their_memory))
