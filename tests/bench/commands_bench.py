@@ -1,21 +1,28 @@
-"""Times every command on a small input and on one ten times larger, and shows how each grows."""
+"""Times every command, reader and route at two sizes, ten times apart, to show how each grows."""
 
 import argparse
+import bz2
 import collections
 import contextlib
-import gzip
+import functools
 import itertools
 import json
+import lzma
+import random
 import re
 import shutil
 import statistics
+import time
 from pathlib import Path
 
 import measuring
-from broker import Broker, Deployment
+from archives import tarred, zipped
+from broker import Broker, Deployment, eventually
 from harness import KITH, kith, write_events
-from measuring import RATINGS_SCALE, count, figure, print_table, say, timed
+from measuring import RATINGS_SCALE, Meter, count, figure, print_table, say, timed
 from processors import Kith, discard
+from readers_bench import crawl_files, rating_files
+from serving import Client, Dashboard, serve
 
 QUERIES = 1000
 # A job that grows more than this, on ten times the input, is marked.
@@ -27,9 +34,12 @@ class Timings:
 
     def __init__(self, folder, repeats):
         self.folder = folder
+        self.samples = folder / "samples"
+        self.samples.mkdir()
         self.repeats = repeats
+        self.host_edges = 1
         self.costs = collections.defaultdict(list)
-        self.commands = set()
+        self.commands, self.routes, self.known_routes = set(), set(), set()
 
     def add(self, label, expected, cost):
         self.costs[label, expected].append(cost)
@@ -43,6 +53,30 @@ class Timings:
         for _ in range(self.repeats):
             self.once(label, expected, *words, **files)
 
+    def ask(self, api, expected, label, body=None, once=False, **arguments):
+        """The label starts with the method and the route."""
+        method, route = label.partition(",")[0].split()
+        self.routes.add(f"{method} {route}")
+        for _ in range(1 if once else 3 * self.repeats):
+            meter, started = Meter(api.instance.process), time.monotonic()
+            answer = api.request(method, route, body, **arguments)
+            wall_s = time.monotonic() - started
+            assert answer.status == 200, answer.text
+            self.add(label, expected, meter.cost()._replace(wall_s=wall_s))
+
+    @contextlib.contextmanager
+    def serving(self, kind, state):
+        started = time.monotonic()
+        with serve(state) as api:
+            meter = Meter(api.instance.process)
+            api.rest(timeout=1800)
+            cost = meter.cost()._replace(wall_s=time.monotonic() - started)
+            self.add(f"run --listen, until ready, {kind}", "linear", cost)
+            served = r'route="(\w+ /(?!assets)[^"]*)"'
+            self.known_routes |= set(re.findall(served, api.request("GET", "/metrics").text))
+            yield api
+            api.instance.kill()
+
     def lines(self, name, lines):
         (self.folder / name).write_text("".join(f"{line}\n" for line in lines))
         return self.folder / name
@@ -51,6 +85,72 @@ class Timings:
 def events_in(path, most=None):
     with path.open() as lines:
         yield from map(json.loads, itertools.islice(lines, most))
+
+
+def time_readers(timings, files):
+    for name, content in files:
+        path = timings.samples / name
+        if content:
+            path.write_bytes(content)
+        site = ["--base-url", "https://example.org/"] if path.is_dir() else []
+        timings.repeat(f"run --dry-run, {name}", "linear", "run", "--dry-run", *site, path)
+
+
+def packings(name, content):
+    yield f"{name}.bz2", bz2.compress(content, 1)
+    yield f"{name}.xz", lzma.compress(content, preset=0)
+    yield f"{name}.zip", zipped({name: content})
+    yield f"{name}.tar", tarred({name: content})
+
+
+def time_crawl_routes(timings, state, host, events):
+    with timings.serving("crawl", state) as api:
+        ask = functools.partial(timings.ask, api)
+        for route in "/", "/healthz", "/readyz", "/metrics", "/v1/locality":
+            ask("constant", f"GET {route}")
+        ask("constant", "GET /v1/locality, one host", host=host)
+        ask("constant", "GET /v1/directories", host=host)
+        ask("host graph", "GET /v1/closeness, solved", seed=host, once=True)
+        ask("constant", "GET /v1/closeness, kept", seed=host)
+        for route in "state", "locality", "activity", "alerts", "rejected", "history", "instances":
+            ask("constant", f"GET /dashboard/{route}")
+        ask("constant", "GET /dashboard/tree", host=host, path="/")
+        ask("linear", "GET /dashboard/hosts")
+        ask("linear", "GET /dashboard/closeness")
+        moved = [{"url": event["url"], "links": ["/moved"]} for event in events]
+        ask("constant", f"POST /v1/events, {len(moved)} pages", moved, once=True)
+
+
+def time_one_host(timings, links):
+    """Pages are stored in the order of their hashes, so listing a directory reads their host."""
+    path, state = timings.folder / "host.jsonl", timings.folder / "host"
+    measuring.generate(path, "web", "--links", links, "--events", "pages", "--epsilon", 0)
+    host = next(events_in(path))["url"].split("/")[2]
+    timings.once("run, one host", "linear", "run", "--state", state, path)
+    timings.repeat("directory, one host", "linear", "directory", "--state", state, host)
+    with timings.serving("one host", state) as api:
+        ask = functools.partial(timings.ask, api, "linear", host=host)
+        ask("GET /v1/directories, one host")
+        ask("GET /v1/directories, its subdirectories", only="subdirectories")
+        ask("GET /dashboard/tree, one host", path="/")
+
+
+def time_rating_routes(timings, state, user, item, rows):
+    with timings.serving("ratings", state) as api:
+        ask = functools.partial(timings.ask, api)
+        ask("constant", "GET /v1/recommend, kept", user=user)
+        # A circle's members have more items to choose from.
+        ask("linear", "GET /v1/recommend, with reasons", user=user, reasons=3)
+        ask("linear", "POST /v1/recommend, anonymous", {"likes": [item]})
+        ask("constant", "GET /v1/predict", user=user, item=item)
+        ask("linear", "POST /v1/predict, anonymous", {"likes": [item], "items": [rows[-1][1]]})
+        ask("constant", "GET /v1/closest-users", user=user)
+        ask("constant", "GET /v1/similar-items", item=item)
+        ask("linear", "GET /dashboard/users")
+        ask("constant", "GET /dashboard/user", user=user)
+        ratings = [{"user": u, "item": item, "rating": r} for u, _, r in rows[:100]]
+        ask("linear", "POST /v1/events, 100 ratings", ratings, once=True)
+        ask("linear", "DELETE /v1/users", user=user, once=True)
 
 
 def time_upkeep(timings, kind, state, erasure):
@@ -72,12 +172,10 @@ def time_crawl(timings, links):
     at = "--state", state
     web = "web", "--links", links, "--events", "pages", "--first-hosts", links // 2000 + 1
     timings.repeat("generate web", "linear", "generate", *web, stdout=path)
-    packed = path.with_suffix(".jsonl.gz")
-    packed.write_bytes(gzip.compress(path.read_bytes(), 1))
-    timings.repeat("run --dry-run, JSON lines", "linear", "run", "--dry-run", path)
-    timings.repeat("run --dry-run, gzip", "linear", "run", "--dry-run", packed)
+    time_readers(timings, crawl_files(timings.samples, links // 1000, random.Random(1)))
     timings.once("run, crawl", "linear", "run", *at, path)
     timings.repeat("run, the same crawl again", "linear", "run", *at, path)
+    timings.host_edges = kith("export", "host-graph", *at).stdout.count("\n")
     url = next(events_in(path))["url"]
     host = url.split("/")[2]
     for label, expected, *words in [
@@ -94,10 +192,12 @@ def time_crawl(timings, links):
             (f"export {what}", "linear", "export", what)
             for what in ("hosts", "host-graph", "links")
         ),
-        ("closeness", "linear", "closeness", "--seed-host", host),
+        ("closeness", "host graph", "closeness", "--seed-host", host),
     ]:
         timings.repeat(label, expected, *words, *at)
     time_upkeep(timings, "crawl", state, {"url": url})
+    time_crawl_routes(timings, state, host, events_in(path, 100))
+    time_one_host(timings, links // 2)
     return path
 
 
@@ -107,10 +207,8 @@ def time_ratings(timings, ratings):
     stream = "ratings", "--ratings", ratings
     timings.repeat("generate ratings", "linear", "generate", *stream, stdout=path)
     rows = [(event["user"], event["item"], event["rating"]) for event in events_in(path)]
-    table = timings.lines(
-        "ratings.csv", ["user,item,rating", *(f"{u},{i},{r}" for u, i, r in rows)]
-    )
-    timings.repeat("run --dry-run, CSV", "linear", "run", "--dry-run", table)
+    files = dict(rating_files(ratings, random.Random(1)))
+    time_readers(timings, [*files.items(), *packings("ratings.csv", files["ratings.csv"])])
     timings.once("run, ratings", "linear", "run", *at, *RATINGS_SCALE, path)
     asked = rows[:: max(1, len(rows) // QUERIES)]
     pairs = timings.lines("pairs", (f"{a[0]}\t{b[1]}" for a, b in itertools.pairwise(asked)))
@@ -126,7 +224,16 @@ def time_ratings(timings, ratings):
     timings.once("evaluate", "linear", "evaluate", path)
     timings.once("evaluate --progressive", "linear", "evaluate", path, "--progressive")
     time_upkeep(timings, "ratings", state, {"user": user})
+    time_rating_routes(timings, state, user, item, asked)
     return path
+
+
+def time_dashboard(timings, kind, deployment):
+    timings.commands.add("dashboard")
+    with Dashboard(deployment) as dashboard:
+        meter, client = Meter(dashboard.process), Client(dashboard)
+        eventually(lambda: client.get("/dashboard/state")["phase"] == "LIVE", timeout=600)
+        timings.add(f"Kafka: dashboard, until live, {kind}", "linear", meter.cost())
 
 
 def time_kafka(timings, broker, kind, path):
@@ -142,6 +249,7 @@ def time_kafka(timings, broker, kind, path):
         timings.repeat(f"Kafka: tail {output}", "linear", "tail", *where, output)
         for command in "status", "check", "replay":
             timings.repeat(f"Kafka: {command}", "constant", command, *where)
+        time_dashboard(timings, kind, deployment)
         # The topics alone look settled, so one more event shows when the instance is at work.
         event = next(events_in(path))
         for label, keeps_state in ("restart", True), ("restore from changelogs", False):
@@ -170,17 +278,20 @@ def measure(arguments, folder, broker, factor):
 
 def report(small, large):
     rows = []
+    # The generated web's host graph grows faster than its links.
+    limits = GROWTH_MAX | {"host graph": 1.5 * large.host_edges / small.host_edges}
     for label, expected in small.costs:
         costs = [timings.costs[label, expected] for timings in (small, large)]
         walls = [statistics.median(cost.wall_s for cost in some) for some in costs]
         growth = walls[1] / walls[0]
         cpu_s, peak_mib = (statistics.median(cost[i] for cost in costs[1]) for i in (1, 2))
-        verdict = expected + (", EXCEEDED" if growth > GROWTH_MAX[expected] else "")
-        cells = [*(f"{s:.3f}" for s in (*walls, cpu_s)), figure(peak_mib), f"{growth:.1f}"]
+        verdict = expected + (", EXCEEDED" if growth > limits[expected] else "")
+        cells = [*(f"{s:.4f}" for s in (*walls, cpu_s)), figure(peak_mib), f"{growth:.1f}"]
         rows.append([label, *cells, verdict])
     print_table(["Command", "Small, s", "Large, s", "CPU-s", "MiB", "Growth", "Expected"], rows)
     commands = set(re.findall(r"^  ([a-z]+) ", kith("--help").stdout, re.MULTILINE))
-    print("Not timed:", ", ".join(sorted(commands - small.commands)) or "none")
+    missed = (commands - small.commands) | (small.known_routes - small.routes)
+    print("Not timed:", ", ".join(sorted(missed)) or "none")
 
 
 def main():
