@@ -81,6 +81,9 @@ def test_links_stand_beside_the_papers_table(tab, served):
     tab.page.get_by_label("Up links by distance").locator(".mark").first.hover()
     expect(tab.tooltip).to_contain_text(f"{total['spread']['up']['observed'][0]:,} links")
 
+    times = tab.page.get_by_label("Links added", exact=True).get_by_text("2008").all_text_contents()
+    assert len(set(times)) == len(times) > 1
+
     tab.link("Hours").click()
     hours = tab.page.get_by_label("Links added", exact=True).locator(".mark")
     expect(hours).to_have_count(2)  # the archive's, and the trap's

@@ -39,7 +39,6 @@ function times(options) {
 
 export const clock = times({ timeStyle: "medium" });
 export const minute = times({ timeStyle: "short" });
-export const date = times({ dateStyle: "medium" });
 export const dayAndMinute = times({
   day: "numeric",
   month: "short",

@@ -119,7 +119,7 @@ export async function health(_, state) {
         ["Output", rateNow("outputs"), "records a second"],
         ["Lag", whole(lag.now), "offsets still to process"],
         ["Backlog", whole(backlog.now), "pieces of work"],
-        ["Rejected", whole(state.rejected), "input records"],
+        ["Rejected", whole(state.rejected), "in all the input"],
       ]),
       chartCard("Input rate", "Records a second", "intra_directory", rateOf(history, "events")),
       chartCard(

@@ -1,6 +1,6 @@
 import { stackedBars } from "../charts/time.js";
 import { get } from "../client.js";
-import { date, dayAndMinute, minute, moment } from "../format.js";
+import { dayAndMinute, minute, moment } from "../format.js";
 import { LINK_TYPES } from "../links.js";
 import { card, choice, nothing } from "../widgets.js";
 import { noCrawl } from "./empty.js";
@@ -14,7 +14,7 @@ function activityCard(windows, params) {
   const field = params.links === "static" ? "static_links_added" : "links_added";
   const starts = windows.map(({ start_ms }) => start_ms);
   const spanDays = (starts[starts.length - 1] - starts[0]) / 86400e3;
-  const short = spanDays > 180 ? date : spanDays >= 1 ? dayAndMinute : minute;
+  const short = spanDays > 180 ? moment : spanDays >= 1 ? dayAndMinute : minute;
   const names = starts.map((start) => ({ short: short(start), long: moment(start) }));
   const series = LINK_TYPES.map(({ key, label }) => ({
     label,
