@@ -6,7 +6,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-enum { SHORTEST_SLICE_NS = 100000, NICER_BY = 5 };
+enum { SHORTEST_SLICE_NS = 100000, NICER_BY = 10 };
 
 /* glibc 2.36 has no wrapper. Linux takes the slice from 6.12 on, and 0 is the usual one. */
 static void schedule(unsigned policy, int nicer_by, unsigned slice_ns) {

@@ -4,5 +4,5 @@
 
 /* For short jobs that someone waits for: when they wake, others are interrupted. */
 void priority_favour_latency(void);
-/* For long jobs. They never interrupt others, and get a third of the usual share of a busy core. */
+/* For long jobs. They never interrupt others, and get a tenth of the usual share of a busy core. */
 void priority_give_way(void);
