@@ -3,7 +3,7 @@
 #include "recommender/list.h"
 #include "recommender/view.h"
 
-enum { RATERS_PER_SLICE = 8, AFFECTED_PER_SLICE = 4, LISTS_PER_SLICE = DENSE_BATCH };
+enum { LISTS_PER_SLICE = DENSE_BATCH };
 
 struct recommendations {
     struct task *task;
@@ -117,8 +117,9 @@ static void recommendations_work(void *argument) {
     struct model *model = self->refresh->model;
     struct workers *workers = self->task->workers;
     self->job_count = 0;
-    add_jobs_from(self, &self->duties->raters, RATERS_PER_SLICE);
-    add_jobs_from(self, &self->duties->affected, AFFECTED_PER_SLICE);
+    /* Each kind keeps a place, so that none starves. */
+    add_jobs_from(self, &self->duties->raters, LISTS_PER_SLICE - 2);
+    add_jobs_from(self, &self->duties->affected, (LISTS_PER_SLICE - self->job_count) / 2);
     add_sweep_jobs(self);
 
     if (model->paper) paper_update(model->paper, &model->matrix, workers);

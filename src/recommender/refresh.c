@@ -3,8 +3,10 @@
 #include "recommender/similarity.h"
 
 enum {
-    /* In visits to a rating. Urgent rows and the sweep get this much each, so neither starves. */
+    /* In visits to a rating. Urgent rows and the sweep get this much each. */
     SLICE_COST = 2 << 20,
+    /* While urgent rows use up theirs, the sweep gets less, but it never starves. */
+    CROWDED_SWEEP_DIVISOR = 4,
     /* An item's row is urgent 2^GROWTH_BITS times for each doubling of its ratings. */
     GROWTH_BITS = 2,
     NODES_PER_TURN = 32,
@@ -68,8 +70,14 @@ static struct duties *duties_for(const struct refresh *refresh, enum axis axis, 
     return duties->task ? duties : NULL;
 }
 
+static bool wants_lists(const struct refresh *refresh) {
+    return task_wants(refresh->tasks.items[0], &recommendations_topic);
+}
+
 void refresh_soon(struct refresh *refresh, uint32_t user, uint32_t item) {
     worklist_add(&refresh->urgent[USERS], user);
+    /* Under load, the list should not wait in two queues one after the other. */
+    if (wants_lists(refresh)) worklist_add(&duties_for(refresh, USERS, user)->raters, user);
     if (item == NAME_NONE) return;
     uint32_t raters = matrix_profile(&refresh->model->matrix, ITEMS, item)->count;
     if (raters && raters >> __builtin_ctz(raters) < 2U << GROWTH_BITS)
@@ -112,7 +120,7 @@ static void compute_row(void *argument, size_t index, size_t worker) {
 }
 
 static void call_for_lists(struct refresh *refresh, uint32_t rater) {
-    if (!task_wants(refresh->tasks.items[0], &recommendations_topic)) return;
+    if (!wants_lists(refresh)) return;
     worklist_add(&duties_for(refresh, USERS, rater)->raters, rater);
     struct cells row = weights_row(&refresh->model->weights, USERS, rater);
     for (uint32_t k = 0; k < row.count; k++) {
@@ -196,5 +204,6 @@ void refresh_work(struct refresh *refresh, struct workers *workers) {
         refresh->wanted = false;
         refresh->phase = 0;
     }
-    for (cost = 0; refresh->sweeping && cost < SLICE_COST;) cost = sweep_on(refresh, cost, workers);
+    cost = cost < SLICE_COST ? 0 : SLICE_COST - SLICE_COST / CROWDED_SWEEP_DIVISOR;
+    while (refresh->sweeping && cost < SLICE_COST) cost = sweep_on(refresh, cost, workers);
 }
