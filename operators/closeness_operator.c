@@ -15,7 +15,7 @@ struct closeness {
     struct arena arena;    /* holds the rows */
     struct map rows;       /* this partition of seed_table, by the host's hash */
     struct map publishers; /* by the seed's node */
-    bool has_chosen;
+    bool has_loaded, has_chosen;
     uint64_t seeds_version; /* at the last choice */
 };
 
@@ -57,8 +57,7 @@ static struct publisher *publisher_of(struct closeness *self, uint32_t seed) {
 
 static bool load_seed(void *argument, struct bytes key, struct bytes value) {
     struct closeness *self = argument;
-    /* An idle view is given no rows, but the seeds must still be counted. */
-    if (self->view->idle) host_graph_apply(&self->view->hosts, &seed_table, key, value);
+    (void)key;
     Kith__Seed *row = state_unpack(self->task->state, &kith__seed__descriptor, value, &self->arena);
     if (row)
         map_put(&self->rows, state_hash(self->task->state, bytes_of(row->host)))->pointer = row;
@@ -70,11 +69,11 @@ static bool load_published(void *argument, struct bytes key, struct bytes value)
     struct closeness *self = argument;
     struct host_graph *hosts = &self->view->hosts;
     const Kith__PublishedCloseness *row = state_unpack(
-        self->task->state, &kith__published_closeness__descriptor, value, &self->arena);
+        self->task->state, &kith__published_closeness__descriptor, value, &hosts->arena);
     if (!row) return false;
     publisher_recall(publisher_of(self, host_graph_node(hosts, row->seed)),
                      host_graph_node(hosts, row->host));
-    arena_reset(&self->arena);
+    arena_reset(&hosts->arena);
     return true;
 }
 
@@ -109,10 +108,6 @@ static void *closeness_open(struct task *task, void *view) {
     struct closeness *self = NEW(struct closeness);
     self->task = task;
     self->view = view;
-    self->view->idle = !task_wants(task, &closeness_topic);
-    if (!self->view->idle)
-        state_scan(task->state, &published_table, task->partition, bytes_of(""), load_published,
-                   self);
     state_scan(task->state, &seed_table, task->partition, bytes_of(""), load_seed, self);
     configure(self);
     return self;
@@ -178,10 +173,23 @@ static void choose_seeds(struct closeness *self) {
 
 static size_t closeness_backlog(const void *argument) {
     const struct closeness *self = argument;
-    if (self->view->idle) return 0;
+    if (!task_wants(self->task, &closeness_topic)) return 0;
     size_t backlog = choice_is_stale(self);
     MAP_EACH (slot, &self->publishers) backlog += publisher_backlog(slot->value.pointer);
     return backlog;
+}
+
+static bool takes_turn(const struct closeness *self, uint64_t *last_round) {
+    bool is_first = *last_round != self->task->round;
+    *last_round = self->task->round;
+    return is_first;
+}
+
+static void load_some(struct closeness *self) {
+    if (!takes_turn(self, &self->view->loading_round) || !host_view_load(self->view)) return;
+    state_scan(self->task->state, &published_table, self->task->partition, bytes_of(""),
+               load_published, self);
+    self->has_loaded = true;
 }
 
 static void closeness_work(void *argument) {
@@ -191,9 +199,14 @@ static void closeness_work(void *argument) {
         self->task->work_waits = FOR_TIME;
         return;
     }
+    if (!self->has_loaded) {
+        load_some(self);
+        return;
+    }
     if (choice_is_stale(self)) choose_seeds(self);
     if (self->publishers.count == 0) return;
-    host_view_work(self->view, self->task->workers);
+    if (takes_turn(self, &self->view->working_round))
+        host_view_work(self->view, self->task->workers);
     size_t hosts_left = SLICE_HOSTS;
     MAP_EACH (slot, &self->publishers)
         hosts_left -= publisher_work(slot->value.pointer, hosts_left);

@@ -17,8 +17,8 @@
  * themselves when they write its tables; apply() brings in the rows of all other writers. */
 struct view_type {
     const struct topic *const *tables; /* NULL-terminated, in the order to load them */
-    /* If set, the view stays empty in a run where this output goes nowhere. */
-    const struct topic *needed_for;
+    /* It reads the stored rows when it needs them, and is not given them on opening. */
+    bool loads_itself;
     void *(*open)(struct state *state);
     /* Rows of different partitions or tables come in any order, and may repeat. */
     void (*apply)(void *view, const struct topic *table, uint32_t partition, struct bytes key,

@@ -29,7 +29,8 @@ struct task {
     const struct topic *input;
     uint32_t partition;
     struct state *state;
-    /* The wall clock when this round began. */
+    /* A number that the tasks of one round share, and the wall clock when it began. */
+    uint64_t round;
     int64_t now_ms;
     /* More input is waiting, so this is a backfill and not live traffic. */
     bool catching_up;

@@ -50,11 +50,13 @@ static void apply_block(struct host_graph *hosts, struct bytes key, const Kith__
     VEC_FREE(&hosts->pending);
 }
 
-void host_graph_build(struct host_graph *hosts) {
-    graph_free(&hosts->graph);
-    hosts->graph = host_links_graph(&hosts->links, hosts->hosts.count);
-    hosts->is_built = true;
-    VEC_FREE(&hosts->pending);
+bool host_graph_build(struct host_graph *hosts) {
+    if (!hosts->links.build) {
+        graph_free(&hosts->graph);
+        hosts->is_built = true;
+        VEC_FREE(&hosts->pending);
+    }
+    return host_links_build(&hosts->links, hosts->hosts.count, &hosts->graph);
 }
 
 void host_graph_update(struct host_graph *hosts, struct host_pair pair, double *old_weight,
@@ -121,6 +123,22 @@ void host_graph_apply(struct host_graph *hosts, const struct topic *table, struc
     else
         apply_facts(hosts, load_be64(key.data), row);
     arena_reset(&hosts->arena);
+}
+
+struct loading {
+    struct host_graph *hosts;
+    const struct topic *table;
+};
+
+static bool load_row(void *argument, struct bytes key, struct bytes value) {
+    const struct loading *loading = argument;
+    host_graph_apply(loading->hosts, loading->table, key, value);
+    return true;
+}
+
+void host_graph_load(struct host_graph *hosts, const struct topic *table, uint32_t partition) {
+    state_scan(hosts->state, table, partition, bytes_of(""), load_row,
+               &(struct loading){hosts, table});
 }
 
 /* Keeps the earliest `count` in order, by insertion. */

@@ -25,7 +25,7 @@ struct host_graph {
     struct graph graph;
     VEC(struct graph_host) hosts; /* by node; a host keeps its node until the graph is freed */
     struct host_links links;
-    /* If `graph` is built, it lacks only the changes to these pairs. */
+    /* If `graph` is built, or being built, it lacks only the changes to these pairs. */
     bool is_built;
     host_pairs pending;
     host_list restated; /* hosts that were named, or became or ceased to be crawled */
@@ -44,13 +44,16 @@ struct host_graph {
 /* Takes in a row of host_graph_table or seed_table, or its tombstone. */
 void host_graph_apply(struct host_graph *hosts, const struct topic *table, struct bytes key,
                       struct bytes value);
+/* The same for the stored rows of one partition. */
+void host_graph_load(struct host_graph *hosts, const struct topic *table, uint32_t partition);
 
 /* HOST_NONE if no row has named the host with this hash. */
 uint32_t host_graph_find(const struct host_graph *hosts, uint64_t hash);
 /* The node of a canonical host, which is added if it is new. */
 uint32_t host_graph_node(struct host_graph *hosts, const char *name);
 
-void host_graph_build(struct host_graph *hosts);
+/* Does a slice of building `graph` anew, and returns whether that was the last. */
+bool host_graph_build(struct host_graph *hosts);
 /* Brings a pair that was taken off `pending` up to date in `graph`. Gives the edge's weights. */
 void host_graph_update(struct host_graph *hosts, struct host_pair pair, double *old_weight,
                        double *weight);

@@ -4,6 +4,12 @@
 
 #include "hosts/table.h"
 
+enum { SLICE_EDGES = 200000 };
+
+struct graph_build {
+    VEC(struct link_block *) left, replaced;
+};
+
 static uint64_t key_of(uint32_t source, uint64_t number) {
     return hash_number(number) + source;
 }
@@ -42,7 +48,10 @@ void host_links_put(struct host_links *links, uint64_t number, struct link_block
     struct link_block *old = slot->pointer;
     if (changed) find_changes(links->old_links.items, old, block, changed);
     links->edges = links->edges + block->count - (old ? old->count : 0);
-    free(old);
+    if (links->build)
+        VEC_PUSH(&links->build->replaced, old);
+    else
+        free(old);
     slot->pointer = block;
     if (block->count) return;
     map_remove(&links->blocks, key_of(block->source, number));
@@ -69,22 +78,40 @@ double weight_of_links(double links) {
     return links <= 1 ? links : 1 + log(links);
 }
 
-struct graph host_links_graph(const struct host_links *links, size_t nodes) {
+static void start_build(struct host_links *links, size_t nodes, struct graph *graph) {
+    links->build = NEW(struct graph_build);
     uint32_t *degrees = NEW_ARRAY(uint32_t, nodes);
     MAP_EACH (slot, &links->blocks) {
-        const struct link_block *block = slot->value.pointer;
+        struct link_block *block = slot->value.pointer;
+        VEC_PUSH(&links->build->left, block);
         degrees[block->source] += block->count;
         for (size_t i = 0; i < block->count; i++) degrees[block->edges[i].target]++;
     }
-    struct graph graph = graph_with_room(degrees, (uint32_t)nodes);
+    *graph = graph_with_room(degrees, (uint32_t)nodes);
     free(degrees);
-    MAP_EACH (slot, &links->blocks) {
-        const struct link_block *block = slot->value.pointer;
+}
+
+static void end_build(struct host_links *links) {
+    VEC_EACH (block, &links->build->replaced) free(*block);
+    VEC_FREE(&links->build->replaced);
+    VEC_FREE(&links->build->left);
+    free(links->build);
+    links->build = NULL;
+}
+
+bool host_links_build(struct host_links *links, size_t nodes, struct graph *graph) {
+    if (!links->build) start_build(links, nodes, graph);
+    struct graph_build *build = links->build;
+    for (size_t edges = 0; build->left.count;) {
+        if (edges > SLICE_EDGES) return false;
+        const struct link_block *block = build->left.items[--build->left.count];
         for (size_t i = 0; i < block->count; i++)
-            graph_heap_up(&graph, block->source, block->edges[i].target, block->edges[i].links);
+            graph_heap_up(graph, block->source, block->edges[i].target, block->edges[i].links);
+        edges += block->count;
     }
-    graph_sum_up(&graph, weight_of_links);
-    return graph;
+    graph_sum_up(graph, weight_of_links);
+    end_build(links);
+    return true;
 }
 
 size_t host_links_memory_bytes(const struct host_links *links) {
@@ -94,6 +121,7 @@ size_t host_links_memory_bytes(const struct host_links *links) {
 }
 
 void host_links_free(struct host_links *links) {
+    if (links->build) end_build(links);
     MAP_EACH (slot, &links->blocks) free(slot->value.pointer);
     map_free(&links->blocks);
     VEC_FREE(&links->deepest_levels);

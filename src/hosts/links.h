@@ -26,6 +26,7 @@ struct host_links {
     VEC(uint8_t) deepest_levels; /* by source */
     VEC(uint32_t) old_links;     /* by target; all zero between calls */
     size_t edges;
+    struct graph_build *build; /* while one is under way */
 };
 
 /* For the caller to fill. */
@@ -42,8 +43,10 @@ uint64_t host_links_between(const struct host_links *links, uint32_t source, uin
 
 /* Of an edge with this many links in both directions. */
 double weight_of_links(double links);
-/* The whole weighted graph, in a small part of the time that its edges would take one by one. */
-struct graph host_links_graph(const struct host_links *links, size_t nodes);
+/* Does a slice of filling an empty graph with the edges as they were at the first slice, and
+ * returns whether that was the last. It takes a small part of the time that they would one by one.
+ */
+bool host_links_build(struct host_links *links, size_t nodes, struct graph *graph);
 
 size_t host_links_memory_bytes(const struct host_links *links);
 void host_links_free(struct host_links *links);

@@ -4,23 +4,6 @@
 #include "hosts/graph.h"
 #include "hosts/table.h"
 
-struct loading {
-    struct host_graph *hosts;
-    const struct topic *table;
-};
-
-static bool load_row(void *argument, struct bytes key, struct bytes value) {
-    const struct loading *loading = argument;
-    host_graph_apply(loading->hosts, loading->table, key, value);
-    return true;
-}
-
-static void load_table(struct host_graph *hosts, const struct topic *table) {
-    for (uint32_t partition = 0; partition < hosts->state->partitions; partition++)
-        state_scan(hosts->state, table, partition, bytes_of(""), load_row,
-                   &(struct loading){hosts, table});
-}
-
 static bool find_seed(struct host_graph *hosts, struct url_parser *parser, const char *text,
                       host_list *seeds, struct error *error) {
     struct bytes host;
@@ -122,7 +105,7 @@ static Kith__ClosenessRanking__Host **to_messages(entries *list, struct arena *a
 
 static struct rankings solve(struct host_graph *hosts, host_list seeds,
                              const struct ranking_request *request, struct arena *arena) {
-    host_graph_build(hosts);
+    while (!host_graph_build(hosts)) continue;
     struct query query = {hosts->hosts.items, request->top ? request->top : SIZE_MAX,
                           NEW_ARRAY(struct draft, seeds.count),
                           ARENA_ARRAY(arena, Kith__ClosenessRanking, seeds.count)};
@@ -142,8 +125,10 @@ static struct rankings solve(struct host_graph *hosts, host_list seeds,
 bool rank_hosts(struct state *state, const struct ranking_request *request, struct arena *arena,
                 struct rankings *rankings, struct error *error) {
     struct host_graph hosts = {.state = state};
-    load_table(&hosts, &host_graph_table);
-    load_table(&hosts, &seed_table);
+    for (uint32_t partition = 0; partition < state->partitions; partition++) {
+        host_graph_load(&hosts, &host_graph_table, partition);
+        host_graph_load(&hosts, &seed_table, partition);
+    }
     host_list seeds = {0};
     bool ranked = find_seeds(&hosts, request, &seeds, error);
     *rankings = ranked ? solve(&hosts, seeds, request, arena) : (struct rankings){0};

@@ -8,14 +8,16 @@ enum { SLICE_PAIRS = 10000, SLICE_ARC_VISITS = 200000 };
 static void *view_open(struct state *state) {
     struct host_view *view = NEW(struct host_view);
     view->hosts.state = state;
+    for (uint32_t partition = 0; partition < state->partitions; partition++)
+        host_graph_load(&view->hosts, &seed_table, partition);
     return view;
 }
 
 static void view_apply(void *argument, const struct topic *table, uint32_t partition,
                        struct bytes key, struct bytes value) {
-    (void)partition;
     struct host_view *view = argument;
-    if (!view->idle) host_graph_apply(&view->hosts, table, key, value);
+    if (table == &seed_table || partition < view->loaded_partitions)
+        host_graph_apply(&view->hosts, table, key, value);
 }
 
 static size_t view_memory_bytes(const void *argument) {
@@ -43,12 +45,18 @@ static void view_close(void *argument) {
 
 const struct view_type host_view_type = {
     .tables = TOPICS(&host_graph_table, &seed_table),
-    .needed_for = &closeness_topic,
+    .loads_itself = true,
     .open = view_open,
     .apply = view_apply,
     .memory_bytes = view_memory_bytes,
     .close = view_close,
 };
+
+bool host_view_load(struct host_view *view) {
+    if (view->loaded_partitions == view->hosts.state->partitions) return true;
+    host_graph_load(&view->hosts, &host_graph_table, view->loaded_partitions++);
+    return false;
+}
 
 struct watch *host_view_watch(struct host_view *view, uint32_t seed, double tolerance) {
     struct watch *watch = NEW(struct watch);
@@ -89,12 +97,13 @@ static void start_round(struct host_view *view) {
         VEC_EACH (watch, &view->watches) VEC_PUSH(&(*watch)->doubted, *node);
     }
     VEC_FREE(&hosts->restated);
-    if (!hosts->is_built) {
-        host_graph_build(hosts);
+    if (hosts->is_built) {
+        view->applying = hosts->pending;
+        hosts->pending = (host_pairs){0};
+    } else {
         VEC_EACH (watch, &view->watches) (*watch)->starts_over = true;
+        host_graph_build(hosts);
     }
-    view->applying = hosts->pending;
-    hosts->pending = (host_pairs){0};
 }
 
 static void apply_pair(struct host_view *view, struct host_pair pair) {
@@ -126,9 +135,14 @@ static void work_on_watch(void *view, size_t index, size_t worker) {
 }
 
 void host_view_work(struct host_view *view, struct workers *workers) {
+    if (view->hosts.links.build) {
+        host_graph_build(&view->hosts);
+        return;
+    }
     size_t backlog = view->applying.count;
     VEC_EACH (watch, &view->watches) backlog += (*watch)->starts_over ? 0 : watch_backlog(*watch);
     if (backlog == 0) start_round(view);
+    if (view->hosts.links.build) return;
     for (size_t done = 0; done < SLICE_PAIRS && view->applying.count > 0; done++)
         apply_pair(view, view->applying.items[--view->applying.count]);
     if (view->applying.count > 0) return;

@@ -23,10 +23,16 @@ struct host_view {
     /* The copies that watches which started over are solved on, and each node's row there. */
     VEC(struct rows *) parts;
     uint32_t *row_of;
-    bool idle; /* closeness goes nowhere, so rows are ignored */
+    /* The host graph is read only when there is work for it, so that a start need not wait. */
+    uint32_t loaded_partitions;
+    /* Its tasks take turns, so that a round stays short. */
+    uint64_t loading_round, working_round;
 };
 
 extern const struct view_type host_view_type;
+
+/* Reads a slice of the stored graph, and returns whether the view has it all. */
+bool host_view_load(struct host_view *view);
 
 struct watch *host_view_watch(struct host_view *view, uint32_t seed, double tolerance);
 void host_view_unwatch(struct host_view *view, struct watch *watch);

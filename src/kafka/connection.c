@@ -119,6 +119,8 @@ rd_kafka_t *kafka_open_handle(struct kafka *kafka, rd_kafka_type_t type,
         {"message.max.bytes", KAFKA_RECORD_BYTES_MAX, false},
         /* A transaction usually finds the last one's markers still being written, and retries. */
         {"retry.backoff.ms", "5", false},
+        /* Half of this passes before a new client makes its second connection. */
+        {"reconnect.backoff.ms", "20", false},
         {"reconnect.backoff.max.ms", "1000", false},
         {"topic.metadata.refresh.interval.ms", "10000", false},
         {"partitioner", "murmur2_random", false},
@@ -158,6 +160,8 @@ bool kafka_connect(struct kafka *kafka, const struct options *options, struct er
         {"enable.partition.eof", "true", true},
         {"enable.auto.commit", "false", true},
         {"auto.offset.reset", "error", true},
+        /* Its other requests queue behind a fetch that waits. */
+        {"fetch.wait.max.ms", "15", false},
         {0},
     };
     double timeout_s = options_real(options, "broker-timeout");

@@ -12,9 +12,8 @@ void engine_open(struct engine *engine) {
     for (const struct operator_type *const *type = engine->topology->operators; *type; type++) {
         const struct view_type *view = (*type)->view;
         if (!view || view_of(engine, view)) continue;
-        void *opened = topics_include(engine->unwanted, view->needed_for)
-                           ? view->open(&engine->tables->state)
-                           : tables_load_view(engine->tables, view);
+        void *opened = view->loads_itself ? view->open(&engine->tables->state)
+                                          : tables_load_view(engine->tables, view);
         VEC_PUSH(&engine->views, (struct open_view){view, opened});
     }
     engine->is_open = true;
@@ -95,8 +94,10 @@ static size_t run_round(struct engine *engine, size_t (*weigh)(const struct runn
                         void (*step)(struct running_task *running)) {
     struct round round = {NEW_ARRAY(struct weighed_task, engine->tasks.count), step};
     size_t side_by_side = 0, alone = 0;
+    engine->rounds++;
     VEC_EACH (running, &engine->tasks) {
         (*running)->task.now_ms = engine->now_ms;
+        (*running)->task.round = engine->rounds;
         (*running)->task.catching_up = engine->catching_up;
         (*running)->task.backfilling = engine->catching_up || engine->budget.backfilling;
         size_t weight = weigh(*running);

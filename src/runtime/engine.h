@@ -49,6 +49,7 @@ struct engine {
     VEC(struct running_task *) tasks; /* in the order started */
     VEC(struct open_view) views;
     struct budget budget;
+    uint64_t rounds;
     bool is_open;
 };
 
