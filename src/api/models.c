@@ -119,6 +119,7 @@ static void apply_changes(struct model_copy *copy, struct changes *changes, size
     }
     VEC_EACH (rows, &changes->commits)
         VEC_EACH (row, &rows->all) loaded_apply(copy->loaded, row);
+    model_forget(&copy->loaded->view->model, NULL, NULL);
     if (changes->whole && !copy->loaded->whole) copy->loaded->derive_due_s = 0;
     copy->loaded->whole = changes->whole;
 }

@@ -33,6 +33,7 @@ void names_forget(struct names *names, uint32_t number) {
     uint64_t key;
     if (!*text || search(names, bytes_of(*text), &key) != number) return;
     if (!map_find(&names->number_by_hash, key + 1)) map_remove(&names->number_by_hash, key);
+    explicit_bzero(*text, strlen(*text));
     free(*text);
     *text = NULL;
 }

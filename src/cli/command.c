@@ -1,7 +1,6 @@
 #include "cli/command.h"
 
 #include <errno.h>
-#include <stdarg.h>
 #include <stdio.h>
 #include <unistd.h>
 
@@ -25,12 +24,9 @@ enum exit_code command_failed(const struct error *error) {
 }
 
 enum exit_code command_misused(const struct invocation *call, const char *format, ...) {
-    char complaint[1024];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(complaint, sizeof complaint, format, arguments);
-    va_end(arguments);
-    log_error("%s; see `kith %s --help`", complaint, call->command->name);
+    struct error complaint;
+    ERROR_SET_VARIADIC(&complaint, format);
+    log_error("%s; see `kith %s --help`", complaint.text, call->command->name);
     return EXIT_USAGE;
 }
 

@@ -115,15 +115,14 @@ static void *read_file(void *argument) {
 struct feed *feed_open(struct feed_config config) {
     struct feed *feed = NEW(struct feed);
     feed->config = config;
-    feed->full_bytes =
-        config.batch_bytes < FIRST_BATCH_BYTES ? config.batch_bytes : FIRST_BATCH_BYTES;
+    feed->full_bytes = FIRST_BATCH_BYTES;
     feed->filling.bookmark = config.resume;
     monitor_init(&feed->monitor);
     feed->thread = thread_start(read_file, feed);
     return feed;
 }
 
-const struct feed_batch *feed_take(struct feed *feed, int wait_ms) {
+const struct feed_batch *feed_take(struct feed *feed, int wait_ms, size_t next_bytes_max) {
     struct timespec deadline = monitor_deadline(wait_ms);
     struct feed_batch spare = feed->taken;
     arena_reset(&spare.arena);
@@ -136,7 +135,8 @@ const struct feed_batch *feed_take(struct feed *feed, int wait_ms) {
     feed->filling.arena = spare.arena;
     feed->filling.items = spare.items;
     feed->filling.items.count = feed->filling.bytes = 0;
-    if (2 * feed->full_bytes <= feed->config.batch_bytes) feed->full_bytes *= 2;
+    feed->full_bytes =
+        2 * feed->full_bytes < next_bytes_max ? 2 * feed->full_bytes : next_bytes_max;
     monitor_wake(&feed->monitor);
     monitor_leave(&feed->monitor);
     return &feed->taken;

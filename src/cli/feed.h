@@ -35,13 +35,12 @@ struct feed_config {
     struct options options; /* the feed takes these over */
     /* If the file still starts with these records, they are skipped. */
     struct bookmark resume;
-    size_t batch_bytes;
 };
 
 struct feed *feed_open(struct feed_config config);
 /* Waits until a batch is full, reading has ended, or the time is up. It lasts until the next call.
  */
-const struct feed_batch *feed_take(struct feed *feed, int wait_ms);
+const struct feed_batch *feed_take(struct feed *feed, int wait_ms, size_t next_bytes_max);
 /* From any thread: ends the present wait of feed_take(), or else the next. */
 void feed_hurry(void *argument);
 /* Logs the reader's notes, and fails if the reader did. Before the last batch, it abandons the

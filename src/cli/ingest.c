@@ -7,6 +7,7 @@
 
 #include "base/hash.h"
 #include "cli/feed.h"
+#include "cli/likes.h"
 #include "cli/meter.h"
 #include "cli/scale_guess.h"
 #include "cli/stop.h"
@@ -219,8 +220,7 @@ static bool ingest_input(struct ingest *ingest, struct input input, struct error
     struct embedded *bus = ingest->bus;
     const struct options *options = ingest->call->options;
     struct feed_config config = {input.path, ingest->call->topology, options_copy(options),
-                                 load_bookmark(bus->engine.tables, &input),
-                                 budget_batch_bytes(options)};
+                                 load_bookmark(bus->engine.tables, &input)};
     if (scale_is_guessed(bus)) options_unset(&config.options, "scale");
     static const atomic_bool never;
     /* A file resumes after any kind of end, but what a pipe gave exists nowhere else. */
@@ -235,7 +235,8 @@ static bool ingest_input(struct ingest *ingest, struct input input, struct error
     ingest->meter = meter_start();
     for (bool ending = false; !ending;) {
         ending = *stop;
-        batch = feed_take(feed, input.is_pipe ? patience_ms(&bus->engine) : FILE_COMMIT_MS);
+        batch = feed_take(feed, input.is_pipe ? patience_ms(&bus->engine) : FILE_COMMIT_MS,
+                          budget_batch_bytes(&bus->engine));
         ending |= batch->last;
         records += batch->items.count;
         if (input.is_pipe && batch->tally.ratings && !options_text(options, "scale"))
@@ -311,6 +312,7 @@ static enum exit_code ingest_all(struct ingest *ingest) {
     if (scale_is_guessed(ingest->bus))
         log_info("the scale is taken to be %s; --scale sets another",
                  options_text(call->options, "scale"));
+    if (options_text(call->options, "scale")) likes_check_state(&ingest->bus->engine.tables->state);
     if (ingest->serving && code == EXIT_OK) {
         if (!serve_until_stopped(ingest, &error)) return command_failed(&error);
         started_s = clock_steady_s();

@@ -252,7 +252,7 @@ static bool judge_rejections(struct session *session) {
 /* Batches grow only while commits are quick. Otherwise slow brokers would time out the same large
  * transaction again and again. */
 static void size_next_batch(struct session *session, int64_t took_ms) {
-    size_t *bytes = &session->batch_bytes, most = budget_batch_bytes(options_of(session));
+    size_t *bytes = &session->batch_bytes, most = budget_batch_bytes(&session->engine);
     if (took_ms > SLOW_COMMIT_MS)
         *bytes = *bytes / 2 > BATCH_BYTES_MIN ? *bytes / 2 : BATCH_BYTES_MIN;
     else if (session->gathered_bytes >= *bytes && took_ms < SLOW_COMMIT_MS / 2)

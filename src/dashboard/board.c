@@ -1,7 +1,5 @@
 #include "dashboard/contents.h"
 
-#include <unistd.h>
-
 #include "base/ascii.h"
 #include "forest/report.h"
 #include "forest/topics.h"
@@ -9,6 +7,7 @@
 #include "proto/closeness.pb-c.h"
 #include "recommender/tables.h"
 #include "system/clock.h"
+#include "system/entropy.h"
 #include "json/parse_message.h"
 
 enum {
@@ -26,9 +25,7 @@ const char *const user_measures[] = {"ratings", "updated", NULL};
 struct board *board_open(void) {
     struct board *board = NEW(struct board);
     monitor_init(&board->monitor);
-    uint64_t seed;
-    int drawn = getentropy(&seed, sizeof seed);
-    INVARIANT(drawn == 0);
+    uint64_t seed = entropy_draw();
     board->users.names.seed = board->crawl.hosts.names.seed = seed;
     board->crawl.directories.names.seed = seed;
     return board;

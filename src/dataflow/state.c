@@ -1,8 +1,5 @@
 #include "dataflow/state.h"
 
-#include <stdarg.h>
-#include <stdio.h>
-
 #include "base/hash.h"
 
 uint64_t state_hash(const struct state *state, struct bytes key) {
@@ -25,10 +22,7 @@ void *state_unpack(struct state *state, const ProtobufCMessageDescriptor *type, 
 
 void state_fail(struct state *state, const char *format, ...) {
     if (atomic_exchange(&state->failed, true)) return;
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(state->failure.text, sizeof state->failure.text, format, arguments);
-    va_end(arguments);
+    ERROR_SET_VARIADIC(&state->failure, format);
 }
 
 bool state_ok(struct state *state, struct error *error) {

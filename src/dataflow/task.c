@@ -1,8 +1,6 @@
 #include "dataflow/task.h"
 
 #include <inttypes.h>
-#include <stdarg.h>
-#include <stdio.h>
 
 #include "base/text.h"
 #include "proto/runtime.pb-c.h"
@@ -34,15 +32,11 @@ static ProtobufCBinaryData cut_to(struct bytes bytes, size_t size_max) {
 }
 
 void task_reject(struct task *task, const struct record *record, const char *format, ...) {
-    char *reason = task->last_rejection.text;
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(reason, sizeof task->last_rejection.text, format, arguments);
-    va_end(arguments);
+    ERROR_SET_VARIADIC(&task->last_rejection, format);
 
     /* Other clients' protobuf refuses a string that is not UTF-8. */
     struct buffer printable_reason = {0}, source = {0}, key = {0};
-    text_add_printable(&printable_reason, bytes_of(reason));
+    text_add_printable(&printable_reason, bytes_of(task->last_rejection.text));
     text_add_printable(&source, bytes_of(record->file ? record->file : task->input->name));
 
     Kith__Rejected rejected = KITH__REJECTED__INIT;

@@ -30,12 +30,18 @@ static inline bool check_text(const char *name, const char *value, int bytes_max
     return is_text(text) || FAIL(error, "the %s is not UTF-8 text, or holds a NUL", name);
 }
 
+/* A link that is too long or is not text gets a stand-in, which is skipped and tallied in its turn.
+ */
 static bool check_outlinks(Kith__Outlinks *outlinks, struct error *error) {
+    static char too_long[URL_BYTES_MAX + 2] = {[0 ... URL_BYTES_MAX] = 'x'};
     if (outlinks->n_links > PAGE_LINKS_MAX)
         return FAIL(error, "the page has more than the limit of %d links", PAGE_LINKS_MAX);
     for (size_t i = 0; i < outlinks->n_links; i++) {
         struct bytes link = bytes_of(outlinks->links[i]);
-        if (link.size > URL_BYTES_MAX || !is_text(link)) outlinks->links[i] = UNREADABLE_LINK;
+        if (link.size > URL_BYTES_MAX)
+            outlinks->links[i] = too_long;
+        else if (!is_text(link))
+            outlinks->links[i] = "http://";
     }
     return check_text("base_url", outlinks->base_url, URL_BYTES_MAX, error);
 }

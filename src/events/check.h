@@ -6,10 +6,6 @@
 
 enum { TITLE_BYTES_MAX = 4 << 10 };
 
-/* Stands in for a link that is too long or is not text. It is no URL, so it is skipped and
- * tallied where a page's other broken links are. */
-#define UNREADABLE_LINK "http://"
-
 struct event_rules {
     int64_t now_ms;
     bool has_scale;

@@ -21,6 +21,13 @@ struct group {
     uint32_t start, count;
 };
 
+/* The shard that is receiving, and its keys. Zeroed, there is none. */
+struct visit {
+    enum shelf_name shelf;
+    struct node_key lowest, end;
+    struct buffer *inbox;
+};
+
 struct forest {
     struct task *task;
     bool slash_as_file;
@@ -31,6 +38,8 @@ struct forest {
     struct shelf shelves[SHELVES];
     shard_list ready[SHELVES]; /* shards with new letters */
     struct shard_store store;  /* nodes log their changes to store.log */
+    struct visit visit;
+    struct buffer unsorted; /* letters for the partition's other shards */
     struct outbox outbox;
     struct ledger ledger;
     struct credits credits;
@@ -60,25 +69,6 @@ struct forest {
     keyed_list group_order;
 };
 
-enum { INBOX_BYTES_FIRST = 2 << 10 };
-
-/* The inbox of a node in this partition. */
-static inline struct buffer *forest_inbox(struct forest *forest, enum letter_kind kind,
-                                          struct node_key to) {
-    enum shelf_name name = letter_shelf(kind);
-    struct shard *shard = shelf_shard(&forest->shelves[name], to);
-    if (!shard->ready) {
-        shard->ready = true;
-        VEC_PUSH(&forest->ready[name], shard);
-    }
-    /* Doubling leaves the allocator a few sizes, which it reuses quickly. */
-    if (shard->inbox.capacity - shard->inbox.size < INBOX_BYTES_FIRST / 8)
-        buffer_reserve(&shard->inbox, shard->inbox.capacity
-                                          ? 2 * shard->inbox.capacity - shard->inbox.size
-                                          : INBOX_BYTES_FIRST);
-    return &shard->inbox;
-}
-
 /* A letter being written: add its body to `out`, and end it before starting another. */
 struct draft {
     struct buffer *out;
@@ -87,9 +77,13 @@ struct draft {
 
 static inline struct draft draft_begin(struct forest *forest, enum letter_kind kind,
                                        struct node_key to, struct bytes text) {
-    bool local = state_partition(forest->task->state, to.host) == forest->task->partition;
-    struct buffer *out =
-        local ? forest_inbox(forest, kind, to) : outbox_for(&forest->outbox, to.host);
+    const struct visit *visit = &forest->visit;
+    struct buffer *out = state_partition(forest->task->state, to.host) != forest->task->partition
+                             ? outbox_for(&forest->outbox, to.host)
+                         : letter_shelf(kind) == visit->shelf && !key_before(to, visit->lowest) &&
+                                 key_before(to, visit->end)
+                             ? visit->inbox
+                             : &forest->unsorted;
     return (struct draft){out, letter_begin(out, kind, to, text)};
 }
 
@@ -105,6 +99,10 @@ static inline void set_and_publish(struct forest *forest, const struct node_type
     node->unreported = news && !now;
     tally_set(&forest->store.log, type, node, buffer_bytes(&forest->value));
 }
+
+/* In sorting.c: these put letters for this partition in their shards' inboxes. */
+void sort_letters(struct forest *forest, struct bytes letters);
+void sort_own_letters(struct forest *forest);
 
 /* In visit.c, for a loaded shard: applies its inbox, until that stays empty. */
 void shard_deliver(struct forest *forest, struct shelf *shelf, struct shard *shard);

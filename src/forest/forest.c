@@ -39,6 +39,7 @@ static void free_scratch(struct forest *forest) {
         arena_free(&forest->shelves[name].arena);
     }
     segment_writer_free(&forest->store.log);
+    buffer_free(&forest->unsorted);
     buffer_free(&forest->value);
     arena_free(&forest->arena);
     VEC_FREE(&forest->order);
@@ -69,13 +70,7 @@ void forest_close(struct forest *forest) {
 void forest_accept(struct forest *forest, struct bytes letters) {
     forest->allowance_bytes += letters.size;
     forest->last_letter_commit = forest->commits;
-    while (letters.size) {
-        const char *start = letters.data;
-        struct letter letter = letter_take(&letters);
-        INVARIANT(letter_shelf(letter.kind) < SHELVES);
-        buffer_add(forest_inbox(forest, letter.kind, letter.to),
-                   bytes_at(start, (size_t)(letters.data - start)));
-    }
+    sort_letters(forest, letters);
 }
 
 size_t forest_backlog(const struct forest *forest) {

@@ -1,6 +1,6 @@
 #include "forest/heap.h"
 
-enum { BLOCK_BYTES_MIN = HEAP_SMALL_BYTES_MAX, BLOCK_BYTES_MAX = 32 << 10, WORD = 8 };
+enum { BLOCK_BYTES_MIN = HEAP_SMALL_BYTES_MAX, BLOCK_BYTES_MAX = 64 << 10, WORD = 8 };
 
 static size_t in_words(size_t size) {
     return (size + WORD - 1) / WORD;
@@ -21,7 +21,8 @@ void *heap_alloc(struct heap *heap, size_t size) {
         return piece;
     }
     if (words * WORD >= heap->room) {
-        heap->room = heap->bytes < BLOCK_BYTES_MAX ? BLOCK_BYTES_MIN : BLOCK_BYTES_MAX;
+        heap->room = BLOCK_BYTES_MIN;
+        while (heap->room < BLOCK_BYTES_MAX && heap->room < heap->bytes / 2) heap->room *= 2;
         heap->next = add_block(heap, heap->room);
     }
     heap->room -= words * WORD;

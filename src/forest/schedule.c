@@ -114,6 +114,7 @@ static int lowest_first(const void *left, const void *right) {
 
 /* Shards take turns in the order of their keys, which keeps a host's changes together. */
 static void deliver_on_shelf(struct forest *forest, struct shelf *shelf) {
+    sort_own_letters(forest);
     while (forest->ready[shelf->name].count) {
         shard_list round = forest->ready[shelf->name];
         forest->ready[shelf->name] = (shard_list){0};

@@ -18,6 +18,7 @@ struct shard {
 
     /* Letters not yet applied or stored. */
     struct buffer inbox;
+    bool ready; /* it is on its shelf's list of those with new letters */
     size_t mail_rows, mail_bytes;
     bool mail_uncounted; /* as after a restart */
 
@@ -33,7 +34,7 @@ struct shard {
     bool unlogged;         /* it has changes beyond those, and must be rewritten */
 
     /* The scheduler's. */
-    bool ready, touched, sealed;
+    bool touched, sealed;
     uint64_t last_use, rests_until; /* in commits */
 };
 

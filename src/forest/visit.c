@@ -75,15 +75,22 @@ static void deliver_some(struct forest *forest, struct shelf *shelf, struct shar
         visit_node(forest, shelf, shard, group->node, forest->grouped.items + group->start,
                    group->count);
     }
+    sort_own_letters(forest);
 }
 
-static void begin_visit(struct forest *forest, struct shard *shard) {
+static void begin_visit(struct forest *forest, const struct shelf *shelf, struct shard *shard) {
+    size_t next = shelf_place(shelf, shard->lowest) + 1;
+    struct node_key end = next < shelf->entries.count ? shelf->entries.items[next].lowest
+                                                      : (struct node_key){UINT64_MAX, UINT64_MAX};
+    forest->visit = (struct visit){shelf->name, shard->lowest, end, &shard->inbox};
     forest->store.log.nodes = shard->numbered;
     forest->store.log.muted = shard->unlogged;
     forest->store.log.heap = &shard->heap;
 }
 
 static void end_visit(struct forest *forest, struct shelf *shelf, struct shard *shard) {
+    forest->visit = (struct visit){0};
+    sort_own_letters(forest);
     segment_finish(&forest->store.log, &shard->changes);
     shard->numbered = forest->store.log.nodes;
     shard_set_flags(shelf, shard, false, shard->unreported > 0);
@@ -91,7 +98,7 @@ static void end_visit(struct forest *forest, struct shelf *shelf, struct shard *
 }
 
 void shard_deliver(struct forest *forest, struct shelf *shelf, struct shard *shard) {
-    begin_visit(forest, shard);
+    begin_visit(forest, shelf, shard);
     while (shard->inbox.size) {
         struct buffer inbox = shard->inbox;
         shard->inbox = (struct buffer){0};
@@ -103,7 +110,7 @@ void shard_deliver(struct forest *forest, struct shelf *shelf, struct shard *sha
 }
 
 void shard_sweep(struct forest *forest, struct shelf *shelf, struct shard *shard) {
-    begin_visit(forest, shard);
+    begin_visit(forest, shelf, shard);
     VEC_EACH (node, &shard->nodes)
         if ((*node)->unreported) visit_node(forest, shelf, shard, *node, NULL, 0);
     end_visit(forest, shelf, shard);

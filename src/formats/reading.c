@@ -1,8 +1,6 @@
 #include "formats/reading.h"
 
 #include <inttypes.h>
-#include <stdarg.h>
-#include <stdio.h>
 
 #include "base/text.h"
 #include "system/clock.h"
@@ -17,10 +15,7 @@ enum {
 /* Fills a struct error from a variadic function's arguments. */
 #define FORMAT_MESSAGE(message, reading, format)                                                   \
     do {                                                                                           \
-        va_list arguments;                                                                         \
-        va_start(arguments, format);                                                               \
-        vsnprintf((message).text, sizeof(message).text, format, arguments);                        \
-        va_end(arguments);                                                                         \
+        ERROR_SET_VARIADIC(&(message), format);                                                    \
         if ((reading)->member) error_prefix(&(message), "%s", (reading)->member);                  \
     } while (0)
 

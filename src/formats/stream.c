@@ -3,21 +3,19 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <math.h>
 #include <poll.h>
-#include <stdarg.h>
-#include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+#include "system/clock.h"
 
 enum { PULL_BYTES = 128 << 10, PIPE_PATIENCE_MS = 20 };
 
 void origin_fail(struct origin *origin, const char *format, ...) {
     if (origin->failed) return;
     origin->failed = true;
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(origin->error.text, sizeof origin->error.text, format, arguments);
-    va_end(arguments);
+    ERROR_SET_VARIADIC(&origin->error, format);
 }
 
 bool origin_allows(struct origin *origin, uint64_t bytes, uint64_t free_bytes) {
@@ -141,7 +139,10 @@ struct bytes stream_peek_line(struct stream *stream, size_t size) {
 
 struct bytes stream_peek_ready(struct stream *stream, size_t size) {
     struct bytes text = stream_peek(stream, 1);
-    while (text.size < size && !stream->ended && !pipe_is_idle(stream->origin, PIPE_PATIENCE_MS))
+    /* In all, or a steady trickle would be held back until it had filled the size. */
+    double deadline_s = clock_steady_s() + PIPE_PATIENCE_MS / 1e3;
+    while (text.size < size && !stream->ended &&
+           !pipe_is_idle(stream->origin, (int)fmax(0, 1e3 * (deadline_s - clock_steady_s()))))
         text = stream_peek(stream, text.size + 1);
     return text;
 }

@@ -3,8 +3,6 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <microhttpd.h>
-#include <stdarg.h>
-#include <stdio.h>
 
 #include "base/error.h"
 #include "proto/http.pb-c.h"
@@ -78,10 +76,7 @@ void http_reply_json(struct http_request *request, unsigned status,
 
 void http_reply_error(struct http_request *request, unsigned status, const char *format, ...) {
     struct error error;
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(error.text, sizeof error.text, format, arguments);
-    va_end(arguments);
+    ERROR_SET_VARIADIC(&error, format);
     Kith__HttpError body = KITH__HTTP_ERROR__INIT;
     body.error = error.text;
     http_reply_json(request, status, &body.base);

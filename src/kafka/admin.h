@@ -46,7 +46,7 @@ struct group_facts {
 /* Each call connects anew, so it is not for polling. */
 MUST_USE bool admin_describe_group(struct kafka *kafka, struct group_facts *facts,
                                    struct error *error);
-/* The same in one attempt, for when the coordinator has just answered. */
+/* The same in one attempt. */
 MUST_USE bool admin_describe_live_group(struct kafka *kafka, struct group_facts *facts,
                                         struct error *error);
 

@@ -1,11 +1,11 @@
 #include "kafka/deployment.h"
 
 #include <stdio.h>
-#include <sys/random.h>
 
 #include "kafka/follower.h"
 #include "kafka/producer.h"
 #include "runtime/settings.h"
+#include "system/entropy.h"
 
 const struct option_spec deployment_options[] = {
     {"accept-loss", OPTION_LIST, "TOPIC",
@@ -49,10 +49,8 @@ static bool read_settings(struct deployment *deployment, struct error *error) {
 static bool offer_settings(struct deployment *deployment, Kith__Settings settings,
                            struct error *error) {
     settings.revision = next_revision(deployment);
-    char key[16]; /* unique, so that compaction keeps every offer */
-    int drawn = getentropy(key, sizeof key);
-    INVARIANT(drawn == 0);
-    struct outgoing record = {&settings_topic, 0, bytes_at(key, sizeof key),
+    uint64_t key = entropy_draw(); /* unique, so that compaction keeps every offer */
+    struct outgoing record = {&settings_topic, 0, bytes_at(&key, sizeof key),
                               message_pack_in(&deployment->arena, &settings.base)};
     struct producer producer;
     bool ok = producer_open(&producer, deployment->kafka, NULL, error) &&
@@ -87,6 +85,16 @@ static bool take_stored_renamings(struct deployment *deployment) {
     return true;
 }
 
+static bool check_names(struct deployment *deployment, struct error *error) {
+    VEC_EACH (remote, &deployment->topics.all)
+        for (const struct remote_topic *earlier = deployment->topics.all.items; earlier < remote;
+             earlier++)
+            if (strcmp(earlier->name.text, remote->name.text) == 0)
+                return REFUSE(deployment, error, "--topic: %s cannot stand for both %s and %s",
+                              remote->name.text, earlier->topic->name, remote->topic->name);
+    return true;
+}
+
 bool deployment_open(struct deployment *deployment, struct kafka *kafka,
                      const struct topology *topology, struct error *error) {
     *deployment = (struct deployment){
@@ -95,7 +103,7 @@ bool deployment_open(struct deployment *deployment, struct kafka *kafka,
     VEC_EACH (topic, &topology->topics) admin_add_topic(kafka, &deployment->topics, *topic);
     admin_add_topic(kafka, &deployment->topics, &slots_topic);
     admin_add_topic(kafka, &deployment->topics, &settings_topic);
-    return deployment_refresh(deployment, error);
+    return check_names(deployment, error) && deployment_refresh(deployment, error);
 }
 
 bool deployment_refresh(struct deployment *deployment, struct error *error) {

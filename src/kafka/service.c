@@ -3,12 +3,12 @@
 #include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
-#include <sys/random.h>
 #include <unistd.h>
 
 #include "cluster/session.h"
 #include "kafka/member.h"
 #include "system/clock.h"
+#include "system/entropy.h"
 #include "system/log.h"
 
 enum {
@@ -16,6 +16,7 @@ enum {
     PAUSE_MS_MAX = 5000,
     HEALTHY_SESSION_S = 30,
     LOOK_SOON_S = 2,
+    LOOK_LATER_S = 10,
     OWNERLESS_LOOKS_MAX = 3
 };
 
@@ -33,8 +34,7 @@ struct service {
 static bool name_instance(struct service *service, struct error *error) {
     uint64_t number = tables_number(service->tables, "instance");
     if (number == 0) {
-        int drawn = getentropy(&number, sizeof number);
-        INVARIANT(drawn == 0);
+        number = entropy_draw();
         tables_put_number(service->tables, "instance", number);
     }
     snprintf(service->instance, sizeof service->instance, "%016" PRIx64, number);
@@ -42,20 +42,20 @@ static bool name_instance(struct service *service, struct error *error) {
 }
 
 /* A slot moves in two rebalances, and its old owner starts the second. If that one restarts in
- * between, the group takes it back without a rebalance, and the slot stays with nobody. */
-static bool has_ownerless_slot(struct deployment *deployment) {
-    struct group_facts group;
-    struct error ignored; /* no answer is no news */
-    return admin_describe_live_group(deployment->kafka, &group, &ignored) && group.stable &&
-           group.assigned < admin_find_topic(&deployment->topics, &slots_topic)->partitions;
-}
-
-/* Looks once on joining, since only our own return can have caused it, and again while it lasts. */
+ * between, the group takes it back without a rebalance, and the slot stays with nobody. Only
+ * our own return can cause that, so we look from joining until all is seen to be well. */
 static bool check_slots(struct service *service, struct deployment *deployment,
                         struct error *error) {
     if (clock_steady_s() < service->slots_due_s) return true;
-    bool ownerless = has_ownerless_slot(deployment);
-    service->slots_due_s = ownerless ? clock_steady_s() + LOOK_SOON_S : INFINITY;
+    struct group_facts group;
+    bool is_clear =
+        admin_describe_live_group(deployment->kafka, &group, &(struct error){0}) && group.stable;
+    bool ownerless =
+        is_clear &&
+        group.assigned < admin_find_topic(&deployment->topics, &slots_topic)->partitions;
+    service->slots_due_s = clock_steady_s() + (ownerless  ? LOOK_SOON_S
+                                               : is_clear ? INFINITY
+                                                          : LOOK_LATER_S);
     service->ownerless_looks += ownerless;
     return service->ownerless_looks < OWNERLESS_LOOKS_MAX ||
            FAIL(error, "the group has left partitions without an owner");

@@ -3,14 +3,10 @@
 #include "runtime/engine.h"
 #include "system/resident.h"
 
-enum { CODE_BYTES = 64 << 20, LIVE_COMMITS_MIN = 5 };
+enum { CODE_BYTES = 64 << 20, LIVE_COMMITS_MIN = 5, BATCH_BYTES_PER_PIECE = 7 << 10 };
 
 static size_t memory_of(const struct options *options) {
     return (size_t)options_int(options, "memory");
-}
-
-size_t budget_batch_bytes(const struct options *options) {
-    return memory_of(options) / 128;
 }
 
 static size_t commit_bytes(const struct state *state) {
@@ -34,6 +30,13 @@ size_t budget_cache_bytes(const struct running_task *running) {
 /* The work of a task with a view is in memory, and costs neither cache nor large commits. */
 static size_t stored_backlog(const struct running_task *running) {
     return running->has_view ? 0 : engine_task_backlog(running);
+}
+
+/* A batch adds a row for each piece of the backlog, so it grows until those rows are cheap. */
+size_t budget_batch_bytes(const struct engine *engine) {
+    size_t wanted = 0, memory = memory_of(engine->tables->state.options);
+    VEC_EACH (running, &engine->tasks) wanted += stored_backlog(*running) * BATCH_BYTES_PER_PIECE;
+    return wanted < memory / 128 ? memory / 128 : wanted < memory / 32 ? wanted : memory / 32;
 }
 
 static size_t room_for_caches(struct engine *engine) {

@@ -2,7 +2,8 @@
  * eighth is left for the allocator. Caches get what the code and the views leave of the rest. */
 #pragma once
 
-#include "base/options.h"
+#include <stdbool.h>
+#include <stddef.h>
 
 struct engine;
 struct running_task;
@@ -13,8 +14,8 @@ struct budget {
     size_t live_cache_bytes; /* when the backfill began */
 };
 
-/* How much input a commit should take at most. */
-size_t budget_batch_bytes(const struct options *options);
+/* How much input the next commit should take at most. */
+size_t budget_batch_bytes(const struct engine *engine);
 /* A task's commit_bytes_max, while it has no more backlog than the others. */
 size_t budget_commit_bytes_min(const struct engine *engine);
 size_t budget_cache_bytes(const struct running_task *running);

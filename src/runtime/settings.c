@@ -1,6 +1,7 @@
 #include "runtime/settings.h"
 
-#include <sys/random.h>
+#include "base/ascii.h"
+#include "system/entropy.h"
 
 char *settings_value_of(const struct option *option, struct arena *arena) {
     if (option->given.count == 0) {
@@ -60,13 +61,31 @@ static Kith__Settings *create(const struct options *options, struct arena *arena
     Kith__Settings *settings = ARENA_ARRAY(arena, Kith__Settings, 1);
     kith__settings__init(settings);
     settings->format_version = FORMAT_VERSION;
-    int drawn = getentropy(&settings->hash_seed, sizeof settings->hash_seed);
-    INVARIANT(drawn == 0);
+    settings->hash_seed = entropy_draw();
     VEC_EACH (option, &options->all) {
         const char *value = option->spec->stored ? settings_value_of(option, arena) : NULL;
         if (value) settings = settings_with(settings, option->spec->name, value, false, arena);
     }
     return settings;
+}
+
+static bool has_lines_of(struct bytes text, struct bytes other) {
+    while (other.size) {
+        struct bytes wanted = ascii_take_until(&other, '\n'), rest = text;
+        while (!bytes_equal(ascii_take_until(&rest, '\n'), wanted))
+            if (rest.size == 0) return false;
+    }
+    return true;
+}
+
+/* A list may come in any order, and a number or a range of them in any spelling. */
+static bool means_the_same(const struct option_spec *spec, const char *a, const char *b) {
+    if (spec->kind == OPTION_LIST)
+        return has_lines_of(bytes_of(a), bytes_of(b)) && has_lines_of(bytes_of(b), bytes_of(a));
+    for (char *a_end, *b_end;; a = a_end + 1, b = b_end + 1) {
+        if (strtod(a, &a_end) != strtod(b, &b_end)) return false;
+        if (*a_end != ':' || *b_end != ':') return strcmp(a_end, b_end) == 0;
+    }
 }
 
 static bool agree_on(Kith__Settings **settings, struct options *options,
@@ -81,7 +100,7 @@ static bool agree_on(Kith__Settings **settings, struct options *options,
     const char *given = settings_value_of(option, arena);
     if (!stored || (setting && setting->guessed))
         *settings = settings_with(*settings, spec->name, given, false, arena);
-    else if (strcmp(given, stored) != 0)
+    else if (!means_the_same(spec, given, stored))
         return FAIL(error,
                     "--%s is '%s', but this state was created with '%s'; leave the option out, or "
                     "start a new state",
@@ -92,9 +111,11 @@ static bool agree_on(Kith__Settings **settings, struct options *options,
 Kith__Settings *settings_agree(Kith__Settings *stored, struct options *options, struct arena *arena,
                                struct error *error) {
     if (!stored) return create(options, arena);
-    if (stored->format_version > FORMAT_VERSION) {
-        error_set(error, "the state has format %u, and this kith reads up to %d; use a newer kith",
-                  stored->format_version, FORMAT_VERSION);
+    if (stored->format_version != FORMAT_VERSION) {
+        error_set(error, "the state has format %u, and this kith reads %d; %s",
+                  stored->format_version, FORMAT_VERSION,
+                  stored->format_version > FORMAT_VERSION ? "use a newer kith"
+                                                          : "start a new state");
         return NULL;
     }
     VEC_EACH (option, &options->all)

@@ -6,7 +6,7 @@
 #include "proto/runtime.pb-c.h"
 
 /* Covers the state directory and every topic. A change needs a migration, and a stored sample. */
-enum { FORMAT_VERSION = 1 };
+enum { FORMAT_VERSION = 2 };
 
 #define PARTITIONS_DEFAULT "8"
 

@@ -287,14 +287,20 @@ bool store_destroy(const char *folder, struct error *error) {
     return succeeded(complaint, error);
 }
 
-/* zstd saves about 5% over LZ4. During a backfill it took a third of the processor. */
-void store_compact(struct store *store) {
+bool store_compact(struct store *store, struct error *error) {
     char *complaint = NULL;
     rocksdb_set_options(store->db, 1, (const char *[]){"compression"}, (const char *[]){"kZSTD"},
                         &complaint);
-    rocksdb_free(complaint);
+    if (!succeeded(complaint, error)) return false;
     rocksdb_compactoptions_t *everything = rocksdb_compactoptions_create();
     rocksdb_compactoptions_set_bottommost_level_compaction(everything, BOTTOM_LEVEL_ONCE);
     rocksdb_compact_range_opt(store->db, everything, NULL, 0, NULL, 0);
     rocksdb_compactoptions_destroy(everything);
+    /* The C interface returns no status, but counts the failure. */
+    uint64_t failures = 0;
+    rocksdb_property_int(store->db, "rocksdb.background-errors", &failures);
+    store->write_failed |= failures > 0;
+    return !failures ||
+           FAIL(error,
+                "RocksDB could not rewrite the files; that needs room for a second copy of them");
 }

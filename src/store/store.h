@@ -43,5 +43,5 @@ MUST_USE bool store_set_logging(struct store *store, bool logging, struct error 
 
 MUST_USE bool store_destroy(const char *folder, struct error *error);
 
-/* Rewrites the files without replaced and deleted values. */
-void store_compact(struct store *store);
+/* Rewrites the files compressed, and without replaced and deleted values. */
+MUST_USE bool store_compact(struct store *store, struct error *error);

@@ -2,8 +2,6 @@
 
 #include <inttypes.h>
 #include <math.h>
-#include <stdarg.h>
-#include <stdio.h>
 
 #include "forest/directory.h"
 #include "forest/edges.h"
@@ -35,12 +33,9 @@ struct check {
 
 PRINTF_LIKE(2, 3) static void differ(struct check *check, const char *format, ...) {
     if (check->differences++ >= DIFFERENCES_SHOWN) return;
-    char line[512];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(line, sizeof line, format, arguments);
-    va_end(arguments);
-    buffer_printf(check->report, "forests: %s\n", line);
+    struct error line;
+    ERROR_SET_VARIADIC(&line, format);
+    buffer_printf(check->report, "forests: %s\n", line.text);
 }
 
 static struct digests *digests_of(struct check *check, uint64_t host) {

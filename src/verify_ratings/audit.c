@@ -1,8 +1,5 @@
 #include "verify_ratings/audit.h"
 
-#include <stdarg.h>
-#include <stdio.h>
-
 #include "recommender/parameters.h"
 
 enum { DIFFERENCES_SHOWN = 10, QUERY_LIST_SIZE = 10 };
@@ -13,10 +10,7 @@ enum { DIFFERENCES_SHOWN = 10, QUERY_LIST_SIZE = 10 };
 void audit_differs(struct audit *audit, const char *format, ...) {
     if (audit->differences++ >= DIFFERENCES_SHOWN) return;
     struct error line;
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(line.text, sizeof line.text, format, arguments);
-    va_end(arguments);
+    ERROR_SET_VARIADIC(&line, format);
     buffer_printf(audit->report, "%s\n", line.text);
 }
 

@@ -43,7 +43,7 @@ static void write_generated(FILE *file, const char *settings) {
 
 /* Returns false at the end of the file. */
 static bool add_batch(struct embedded *bus, FILE *file, struct arena *arena) {
-    size_t batch_bytes = budget_batch_bytes(bus->config.options);
+    size_t batch_bytes = budget_batch_bytes(&bus->engine);
     arena_reset(arena);
     for (size_t bytes = 0; bytes < batch_bytes;) {
         uint32_t size;
@@ -111,7 +111,7 @@ static struct result ingest(FILE *file) {
     struct rusage usage;
     getrusage(RUSAGE_SELF, &usage);
     result.peak_bytes = (double)usage.ru_maxrss * 1024;
-    store_compact(bus->engine.tables->store);
+    REQUIRE(store_compact(bus->engine.tables->store, &error), "%s", error.text);
     embedded_close(bus);
     REQUIRE(ftw(folder, add_file_size, 8) == 0, "cannot measure %s", folder);
     result.disk_bytes = bytes_found;

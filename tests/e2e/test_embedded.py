@@ -1,9 +1,11 @@
 """`kith run` on files and pipes, and the command line around it."""
 
+import io
 import json
 import os
 import pty
 import subprocess
+import threading
 
 import pytest
 
@@ -80,6 +82,42 @@ def test_a_live_pipe_commits_as_it_goes_and_on_sigterm(state):
         run.terminate()
         run.stdout.read()
         assert run.wait(30) == 0
+
+
+def test_a_steady_trickle_is_not_held_back(state):
+    with subprocess.Popen([KITH, "run", "--state", state, "-"], stdin=subprocess.PIPE) as run:
+        seen = threading.Event()
+
+        def trickle():
+            # Fewer lines than would fill the sample that the format is told by.
+            for number in range(1500):
+                print(f'{{"url": "http://a.org/{number}"}}', file=text, flush=True)
+                if seen.wait(0.005):
+                    return
+
+        with io.TextIOWrapper(run.stdin) as text:
+            writer = threading.Thread(target=trickle)
+            writer.start()
+            eventually(lambda: committed_pages(state))
+            assert writer.is_alive()
+            seen.set()
+            writer.join()
+
+
+def test_stored_options_may_be_spelt_another_way(state, tmp_path):
+    path = write_events(tmp_path / "ratings.jsonl", workload.ratings(5))
+    run = "run", "--state", state, path
+    kith(*run, "--scale", "1:5", "--drop-parameter", "a", "--drop-parameter", "b")
+    kith(*run, "--scale", "1.0:5", "--alpha", "4.0", "--drop-parameter=b", "--drop-parameter=a")
+    for other in "--scale=1:6", "--alpha=4.5", "--drop-parameter=a":
+        assert "was created with" in kith(*run, other, expect=1).stderr
+
+
+def test_an_overlong_link_is_tallied_as_such(state, tmp_path):
+    page = {"url": "https://a.org/", "links": ["/" + "x" * 9000, "http://"]}
+    kith("run", "--state", state, write_events(tmp_path / "page.jsonl", [page]))
+    skipped = kith_json("locality", "--state", state)["skipped"]
+    assert (skipped["too_long"], skipped["invalid"]) == (1, 1)
 
 
 def test_the_scale_is_guessed_widened_and_checked(state, tmp_path):

@@ -167,3 +167,10 @@ def test_properties_that_would_break_the_guarantee_are_refused(deployment):
         "kith sets isolation.level"
         in deployment.start("-X", "isolation.level=read_uncommitted").failure()
     )
+
+
+@pytest.mark.parametrize("other", ["both", "PREFIX.locality"])
+def test_one_topic_cannot_serve_twice(deployment, other):
+    ratings = other.replace("PREFIX", deployment.prefix)
+    words = deployment.start("--topic", "crawl=both", "--topic", f"ratings={ratings}").failure()
+    assert f"{ratings} cannot stand for both" in words

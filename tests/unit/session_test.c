@@ -33,6 +33,7 @@ struct world {
     struct instance instances[INSTANCES];
     struct random random;
     int sent, times_sent[WORDS], last_id;
+    uint32_t routes[INPUTS]; /* equal for inputs of one word and partition */
     /* The fault strikes at this step; a rate makes any kind strike at random instead. */
     enum fault fault;
     size_t steps, failing_step;
@@ -89,6 +90,7 @@ static void send_word(struct world *world) {
     world->times_sent[word]++;
     struct outgoing record = {&words_topic, random_below(&world->random, PARTITIONS),
                               .value = message_pack_in(&world->cluster.arena, &gauge.base)};
+    world->routes[world->sent - 1] = word * PARTITIONS + record.partition;
     sim_append(&world->cluster, &record, 0);
 }
 
@@ -157,11 +159,16 @@ static double stored_count(struct world *world, const char *word) {
     return holders == 1 ? count : -1;
 }
 
-/* NULL if nothing was lost or repeated. */
+/* NULL if nothing was lost, repeated or overtaken. */
 static const char *first_wrong(struct world *world) {
-    int echoes[INPUTS] = {0};
-    VEC_EACH (entry, &sim_log_of(&world->cluster, &echoes_topic, 0)->entries)
-        if (sim_is_visible(&world->cluster, entry)) echoes[(int)number_in(world, entry->value)]++;
+    int echoes[INPUTS] = {0}, newest[WORDS * PARTITIONS] = {0};
+    VEC_EACH (entry, &sim_log_of(&world->cluster, &echoes_topic, 0)->entries) {
+        if (!sim_is_visible(&world->cluster, entry)) continue;
+        int input = (int)number_in(world, entry->value);
+        if (input < newest[world->routes[input]]) return "the order of routed records";
+        newest[world->routes[input]] = input;
+        echoes[input]++;
+    }
     for (int i = 0; i < INPUTS; i++)
         if (echoes[i] != 1) return "an input's echoes";
     for (int word = 0; word < WORDS; word++) {

@@ -42,7 +42,7 @@ TEST(no_log_is_deleted_while_a_reader_opens) {
     int opening_reader = open(folder, O_RDONLY | O_DIRECTORY);
     assert_int_equal(flock(opening_reader, LOCK_SH), 0);
     put(store, "a", bytes_of("1"));
-    store_compact(store);
+    assert_true(store_compact(store, &(struct error){0}));
     put(store, "b", bytes_of("2"));
     assert_int_equal(count_logs(folder), 2);
 

@@ -7,8 +7,7 @@ static enum exit_code run(const struct invocation *call) {
     struct snapshot *existing = snapshot_open(call->topology, folder, &error);
     struct tables *tables =
         existing ? tables_open(folder, STORE_DURABLE, &existing->options, &error) : NULL;
-    bool compacted = tables != NULL;
-    if (compacted) store_compact(tables->store);
+    bool compacted = tables && store_compact(tables->store, &error);
     tables_close(tables);
     snapshot_close(existing);
     return compacted ? EXIT_OK : command_failed(&error);

@@ -44,21 +44,6 @@ static enum exit_code dry_run(const struct invocation *call) {
     return code;
 }
 
-static bool check_likes(const struct invocation *call, struct snapshot *snapshot,
-                        struct error *error) {
-    (void)call;
-    (void)error;
-    likes_check_state(snapshot->state);
-    return true;
-}
-
-static enum exit_code read_files(const struct invocation *call, struct workers *workers,
-                                 struct serving *serving) {
-    enum exit_code code = ingest_files(call, workers, serving);
-    bool has_ratings = code == EXIT_OK && options_text(call->options, "scale");
-    return has_ratings ? command_query(call, check_likes) : code;
-}
-
 static enum exit_code follow_topics(const struct invocation *call, struct workers *workers,
                                     struct serving *serving) {
     struct service_config config = {call->topology, call->options,
@@ -78,7 +63,7 @@ static enum exit_code process(const struct invocation *call, struct serving *ser
     struct workers *workers = pool_open((size_t)options_int(call->options, "threads"));
     enum exit_code code = options_given(call->options, "brokers")
                               ? follow_topics(call, workers, serving)
-                              : read_files(call, workers, serving);
+                              : ingest_files(call, workers, serving);
     pool_close(workers);
     return code;
 }
