@@ -91,6 +91,8 @@ static enum outcome on_assigned(struct session *session, const struct delivery *
 }
 
 static enum outcome on_revoked(struct session *session, const struct delivery *delivery) {
+    /* Work may read rows that were followed in this round. */
+    TRY(changelogs_store(&session->changelogs));
     TRY(session_commit(session));
     for (size_t i = 0; i < delivery->partition_count; i++) {
         struct claim *claim = session_claim(session, delivery->partitions[i]);
@@ -263,13 +265,14 @@ enum outcome session_commit(struct session *session) {
     struct engine *engine = &session->engine;
     int64_t started_ms = now_ms(session);
     assess_health(session);
+    engine->has_received = session->gathered_records > 0;
     VEC_EACH (claim, &session->claims)
         if (claim->running && claim->next.topic->kind == TOPIC_INPUT)
             claim->records_judged += claim->running->inbox.count;
     engine_process(engine, addressee, session);
     TRY_OR_STOP(judge_rejections(session));
     /* So that a rater's new outputs can commit with the rating. */
-    if (session->gathered_records && !engine->catching_up)
+    if (!engine->catching_up)
         while (engine_work(engine) && now_ms(session) < started_ms + session->commit_ms / 4) {
         }
     engine_process(engine, addressee, session);

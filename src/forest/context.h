@@ -62,7 +62,7 @@ struct forest {
     enum shelf_name turn;
     unsigned passes; /* over that shelf */
     bool cache_full, has_worked;
-    size_t allowance_bytes, spent_bytes, commits, last_letter_commit;
+    size_t mail_bytes_max, allowance_bytes, spent_bytes, commits, last_letter_commit;
     VEC(struct letter) letters, grouped;
     VEC(struct group) groups;
     node_list addressees;

@@ -22,6 +22,7 @@ struct forest *forest_open(struct task *task) {
     forest->slash_as_file = options_flag(options, "slash-as-file");
     forest->directory_levels = (uint32_t)options_int(options, "directory-levels");
     forest->store.shard_bytes = (size_t)options_int(options, "shard-size");
+    forest->mail_bytes_max = (size_t)options_int(options, "memory") / 32;
     for (enum shelf_name name = 0; name < SHELVES; name++)
         forest->shelves[name] = shelf_open(task->state, task->partition, name);
     forest->outbox = outbox_open(task);
@@ -108,7 +109,7 @@ static void evict(struct forest *forest, size_t keep_bytes) {
 
 void forest_committed(struct forest *forest, size_t keep_bytes) {
     if (forest_backlog(forest) == 0) forest->turn = SHELF_PAGES;
-    if (!forest->task->backfilling && forest_backlog(forest) == 0) forest->cache_full = false;
+    if (!forest->task->backfilling) forest->cache_full = false;
     if (keep_bytes < forest_cache_bytes(forest)) {
         forest->cache_full = true;
         evict(forest, keep_bytes);

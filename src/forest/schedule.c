@@ -17,8 +17,8 @@ enum {
      * them and dropped again waits, unless they come to its own size or have ceased. */
     REST_COMMITS = 16,
     QUIET_COMMITS = 3,
-    /* A backfill's last letters are worked off in two passes. If more keep coming, the next shelf
-     * must have its turn all the same. */
+    /* Under live traffic a shelf may never be finished. The next must have its turn all the same.
+     */
     PASSES_PER_TURN = 3,
     WORK_SLICE_BYTES = 512 << 10,
     PUBLISHED_BYTES_GUESS = 1000,
@@ -101,6 +101,8 @@ static void consider(struct forest *forest, struct shelf *shelf, struct shard *s
     bool repays = has_allowance(forest)
                       ? waiting_bytes >= MAIL_TO_SHARD_RATIO * shard->snapshot_bytes
                       : waiting_bytes >= OVERDUE_MAIL_RATIO * full_bytes(forest, shard);
+    /* A hub's shard cannot split, so those multiples could be any size. */
+    repays |= waiting_bytes > forest->mail_bytes_max && waiting_bytes > shard->snapshot_bytes;
     if (!shard->sealed && (keep || repays))
         serve(forest, shelf, shard, false, keep);
     else
@@ -144,7 +146,7 @@ void forest_deliver(struct forest *forest) {
 }
 
 static bool is_resting(const struct forest *forest, const struct shard *shard) {
-    return !shard->loaded && forest->commits < shard->rests_until &&
+    return forest->task->backfilling && !shard->loaded && forest->commits < shard->rests_until &&
            forest->commits < forest->last_letter_commit + QUIET_COMMITS &&
            shard->mail_bytes < shard->snapshot_bytes;
 }
@@ -164,18 +166,21 @@ static struct shard *next_unfinished(struct forest *forest, const struct shelf *
     return NULL;
 }
 
+static void pass_turn(struct forest *forest) {
+    forest->turn = (forest->turn + 1) % SHELVES;
+    forest->passes = 0;
+}
+
 /* Each shelf feeds the later ones, so one is finished before the next is begun. */
 static struct shelf *shelf_in_turn(struct forest *forest) {
     while (forest->shelves[forest->turn].unfinished == 0 ||
            (forest->passes > PASSES_PER_TURN && !forest->task->backfilling)) {
-        forest->turn = (forest->turn + 1) % SHELVES;
-        forest->passes = 0;
+        pass_turn(forest);
     }
     return &forest->shelves[forest->turn];
 }
 
 void forest_work(struct forest *forest) {
-    if (forest->task->catching_up) return;
     forest->eager = false;
     struct shelf *shelf = shelf_in_turn(forest);
     size_t bytes = 0;
@@ -188,7 +193,11 @@ void forest_work(struct forest *forest) {
         if (shard->loaded) forest->spent_bytes += (shard->due.count - due) * PUBLISHED_BYTES_GUESS;
         forest->has_worked = true;
     }
-    if (shelf->unfinished == 0) forest_pass_on(forest);
+    if (shelf->unfinished == 0) {
+        /* Live traffic would give it more to do before the next slice. */
+        if (!forest->task->backfilling) pass_turn(forest);
+        forest_pass_on(forest);
+    }
     if (bytes == 0) forest->task->work_waits = forest->has_worked ? FOR_COMMIT : FOR_TIME;
 }
 

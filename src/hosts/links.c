@@ -48,10 +48,12 @@ void host_links_put(struct host_links *links, uint64_t number, struct link_block
     struct link_block *old = slot->pointer;
     if (changed) find_changes(links->old_links.items, old, block, changed);
     links->edges = links->edges + block->count - (old ? old->count : 0);
-    if (links->build)
+    if (links->build && old) {
         VEC_PUSH(&links->build->replaced, old);
-    else
+        links->replaced_edges += old->count;
+    } else {
         free(old);
+    }
     slot->pointer = block;
     if (block->count) return;
     map_remove(&links->blocks, key_of(block->source, number));
@@ -91,7 +93,9 @@ static void start_build(struct host_links *links, size_t nodes, struct graph *gr
     free(degrees);
 }
 
-static void end_build(struct host_links *links) {
+void host_links_end_build(struct host_links *links) {
+    if (!links->build) return;
+    links->replaced_edges = 0;
     VEC_EACH (block, &links->build->replaced) free(*block);
     VEC_FREE(&links->build->replaced);
     VEC_FREE(&links->build->left);
@@ -110,18 +114,18 @@ bool host_links_build(struct host_links *links, size_t nodes, struct graph *grap
         edges += block->count;
     }
     graph_sum_up(graph, weight_of_links);
-    end_build(links);
+    host_links_end_build(links);
     return true;
 }
 
 size_t host_links_memory_bytes(const struct host_links *links) {
-    return links->edges * sizeof(struct link_count) +
+    return (links->edges + links->replaced_edges) * sizeof(struct link_count) +
            links->blocks.capacity * 2 * sizeof(struct map_slot) +
            links->old_links.capacity * (sizeof(uint32_t) + 1);
 }
 
 void host_links_free(struct host_links *links) {
-    if (links->build) end_build(links);
+    host_links_end_build(links);
     MAP_EACH (slot, &links->blocks) free(slot->value.pointer);
     map_free(&links->blocks);
     VEC_FREE(&links->deepest_levels);

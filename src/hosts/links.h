@@ -26,7 +26,9 @@ struct host_links {
     VEC(uint8_t) deepest_levels; /* by source */
     VEC(uint32_t) old_links;     /* by target; all zero between calls */
     size_t edges;
-    struct graph_build *build; /* while one is under way */
+    /* A build that is under way keeps the blocks that are replaced meanwhile. */
+    struct graph_build *build;
+    size_t replaced_edges;
 };
 
 /* For the caller to fill. */
@@ -47,6 +49,8 @@ double weight_of_links(double links);
  * returns whether that was the last. It takes a small part of the time that they would one by one.
  */
 bool host_links_build(struct host_links *links, size_t nodes, struct graph *graph);
+/* Drops what an unfinished build holds, if there is one. */
+void host_links_end_build(struct host_links *links);
 
 size_t host_links_memory_bytes(const struct host_links *links);
 void host_links_free(struct host_links *links);

@@ -350,7 +350,8 @@ static bool list_offsets(struct kafka *kafka, enum partition_edge edge, struct p
         const rd_kafka_topic_partition_t *found =
             rd_kafka_ListOffsetsResultInfo_topic_partition(answers[i]);
         if (found->err || found->offset < 0)
-            ok = fail_on_topic(kafka, found->topic, found->err, NULL, error);
+            ok = fail_on_topic(kafka, found->topic, found->err,
+                               found->err ? NULL : "it has no leader yet", error);
         else
             places[rd_kafka_topic_partition_list_find(list, found->topic, found->partition) -
                    list->elems]

@@ -3,7 +3,11 @@
 #include "runtime/engine.h"
 #include "system/resident.h"
 
-enum { CODE_BYTES = 64 << 20, LIVE_COMMITS_MIN = 5, BATCH_BYTES_PER_PIECE = 7 << 10 };
+enum { CODE_BYTES = 64 << 20, BATCH_BYTES_PER_PIECE = 7 << 10 };
+
+/* A few commits with input end a backfill. Routed records alone take many more, as they may come
+ * from another instance that is still finishing it. */
+enum { LIVENESS_ENOUGH = 100, LIVENESS_OF_INPUT = 20 };
 
 static size_t memory_of(const struct options *options) {
     return (size_t)options_int(options, "memory");
@@ -77,9 +81,10 @@ void budget_share_out(struct engine *engine, bool had_input) {
     }
     struct budget *budget = &engine->budget;
     bool had_overflowed = budget->overflowed;
-    budget->live_commits = engine->catching_up ? 0 : budget->live_commits + had_input;
-    budget->backfilling = engine->catching_up || (budget->backfilling && backlog &&
-                                                  budget->live_commits < LIVE_COMMITS_MIN);
+    budget->liveness += had_input ? LIVENESS_OF_INPUT : engine->has_received;
+    if (engine->catching_up) budget->liveness = 0;
+    budget->backfilling = engine->catching_up ||
+                          (budget->backfilling && backlog && budget->liveness < LIVENESS_ENOUGH);
     if (budget->backfilling) {
         size_t less = room_in_backfill(budget, memory_of(state->options), cached);
         if (less < room) room = less;

@@ -10,7 +10,7 @@ struct running_task;
 
 struct budget {
     bool backfilling, overflowed;
-    unsigned live_commits;   /* with input, since it last was catching up */
+    unsigned liveness;       /* evidence of live traffic, since it last was catching up */
     size_t live_cache_bytes; /* when the backfill began */
 };
 

@@ -41,6 +41,8 @@ struct engine {
     const struct observer *observer; /* optional */
     int64_t now_ms;
     bool catching_up;
+    /* This commit has records from outside, though perhaps only routed ones. */
+    bool has_received;
     /* What a crash takes from the store can be read again, from changelogs or from files. */
     bool can_replay;
     /* The engine counts, and the bus says what is restored and unread. */

@@ -5,7 +5,8 @@
 #include "base/options.h"
 #include "proto/runtime.pb-c.h"
 
-/* Covers the state directory and every topic. A change needs a migration, and a stored sample. */
+/* Covers the state directory and every topic. A change needs a stored sample, and a migration
+ * from each format that was released. The first was not. */
 enum { FORMAT_VERSION = 2 };
 
 #define PARTITIONS_DEFAULT "8"

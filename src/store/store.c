@@ -41,8 +41,8 @@ static bool succeeded(char *complaint, struct error *error) {
     return false;
 }
 
-/* Half of the memory is write buffers, and the rest is for the files' indexes. No blocks are
- * cached, as the operators keep what they have read.
+/* Three eighths of the memory are write buffers. The files' indexes take up to a hundredth of their
+ * size. No blocks are cached, as the operators keep what they have read.
  *
  * Most of what a backfill writes is read once and deleted, so files are merged late and seldom, and
  * not compressed. */
@@ -172,7 +172,7 @@ void store_close(struct store *store) {
         rocksdb_release_snapshot(store->db, store->moment);
     } else if (store->db) {
         if (is_on_disk_and_ours(store->mode)) {
-            /* Spares the next opening a replay. If it fails, that is all that is lost. */
+            /* If this fails, the next opening replays the log, or the input that was not logged. */
             flush(store, &(struct error){0});
             /* With a reader in the way, the next opening deletes them. */
             if (lock_folder(store, LOCK_EX | LOCK_NB)) allow_deletions(store, true);

@@ -37,7 +37,6 @@ struct url_rules url_rules_from(const struct options *options) {
     rules.fold_index = options_flag(options, "fold-index");
     rules.drop_sessions = options_flag(options, "drop-sessions");
     rules.by_domain = options_flag(options, "by-domain");
-    rules.slash_as_file = options_flag(options, "slash-as-file");
     rules.dropped = options_list(options, "drop-parameter", &rules.dropped_count);
     return rules;
 }

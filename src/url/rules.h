@@ -4,7 +4,7 @@
 #include "url/url.h"
 
 struct url_rules {
-    bool keep_www, fold_index, drop_sessions, by_domain, slash_as_file;
+    bool keep_www, fold_index, drop_sessions, by_domain;
     char *const *dropped;
     size_t dropped_count;
 };

@@ -1,5 +1,6 @@
 """A crawl that outgrows the cache: its letters wait in the store, which keeps no log meanwhile."""
 
+import re
 import subprocess
 
 import pytest
@@ -63,7 +64,7 @@ def test_two_instances_share_it(web, deployment):
     deployment.start(*SMALL, state="one")
     deployment.settle()
     other = deployment.start(*SMALL, state="other")
-    eventually(lambda: "and has 1" in other.log)
+    eventually(lambda: re.search("took [1-9]", other.log))
     deployment.kith("send", path)
     deployment.settle()
     assert counters(deployment.latest("locality")["total"]) == expected

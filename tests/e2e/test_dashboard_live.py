@@ -190,6 +190,7 @@ def test_on_kafka_it_shows_the_cluster_through_outages(browser, broker, deployme
         expect(tab.phase).to_have_text("Stalled")
         restarted = deployment.start(*options)
         expect(tab.phase).to_have_text("Live")
+        deployment.settle()
         restarted.stop()
 
         tab.go("links")

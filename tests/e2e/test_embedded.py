@@ -171,7 +171,7 @@ def test_memory_bounds_the_process(state, tmp_path):
     path = tmp_path / "crawl.jsonl"
     with path.open("w") as file:
         subprocess.run([KITH, "generate", "web", "--links", "3e6"], stdout=file, check=True)
-    assert peak_mib("320M") < 320 < peak_mib("2G")
+    assert peak_mib("256M") < 256 < peak_mib("16G")
     assert total(state / "320M") == total(state / "2G")
 
 

@@ -241,8 +241,9 @@ def build_with_the_offsets_committed_first(folder):
     begin = "TRY(client->calls->begin(client));"
     offsets = "transaction->offsets.items, transaction->offsets.count"
     assert source.count(begin) == 1
-    early = f"{begin} TRY(client->calls->commit(client, {offsets})); {begin}"
-    (folder / "transaction.c").write_text(source.replace(begin, early))
+    pause = "usleep(20000);"  # for a kill to fall into
+    early = f"{begin} TRY(client->calls->commit(client, {offsets})); {pause} {begin}"
+    (folder / "transaction.c").write_text("#include <unistd.h>\n" + source.replace(begin, early))
     listed = subprocess.check_output(
         ["ninja", "-C", ROOT / "build", "-t", "commands", "kith"], text=True
     )

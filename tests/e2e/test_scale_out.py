@@ -113,12 +113,19 @@ def test_an_input_may_gain_partitions(deployment):
     assert total(deployment)["pages"] == 1
 
 
-def test_routed_records_are_purged_once_read(deployment):
-    instance = deployment.start("--partitions", 1)
+def test_routed_records_cross_kafka_only_between_instances_and_are_purged(deployment):
+    one = deployment.start("--partitions", 2)
     deployment.settle()
     deployment.produce("crawl", workload.crawl(50))
     deployment.settle()
-    instance.stop()
+    assert deployment.consume("forest-letters") == []
+
+    other = deployment.start(state="other")
+    eventually(lambda: "gave up" in one.log and "took" in other.log)
+    deployment.produce("crawl", workload.crawl(200, 2))
+    deployment.settle()
     assert deployment.consume("forest-letters")
+    one.stop()
+    other.stop()
     deployment.start()
     eventually(lambda: deployment.consume("forest-letters") == [])

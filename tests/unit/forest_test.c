@@ -255,6 +255,29 @@ TEST(the_host_graph_has_the_first_crawl) {
     driver_close(driver);
 }
 
+/* One slice of work to a commit, as under a stream that leaves no spare time. */
+TEST(steady_traffic_after_a_backfill_is_published_and_cached) {
+    struct driver *driver = crawl_open("partitions=1");
+    struct engine *engine = &driver->bus->engine;
+    engine->catching_up = crawl_cache_is_tiny = true;
+    crawl_generate(driver, "links=20000");
+    driver_commit(driver);
+    engine->catching_up = crawl_cache_is_tiny = false;
+    char url[64];
+    for (int page = 0; page < 20; page++) {
+        snprintf(url, sizeof url, "https://live.org/%d", page);
+        crawl_page(driver, 1, url, "//other.org/");
+        embedded_drain(driver->bus);
+        engine_work(engine);
+        driver_commit(driver);
+    }
+    assert_int_equal(engine_backlog(engine), 0);
+    assert_true(engine->budget.live_cache_bytes > 0);
+    const Kith__Locality *live = driver_latest(driver, &locality_topic, bytes_of("host/live.org"));
+    REQUIRE(live && live->pages == 20, "its host is not up to date");
+    driver_close(driver);
+}
+
 static bool drop_row(void *argument, struct bytes key, struct bytes value) {
     (void)value;
     const struct outgoing *where = ((void **)argument)[1];
@@ -289,4 +312,5 @@ RUN_TESTS(CASE(worked_cases), CASE(table_one_spans_hosts),
           CASE(a_base_applies_to_its_own_event_only), CASE(options_change_the_counts),
           CASE(activity_follows_event_time), CASE(paths_that_are_traps),
           CASE(traps_raise_alerts_once), CASE(a_huge_page_spans_rows),
-          CASE(the_host_graph_has_the_first_crawl), CASE(verify_notices_damage))
+          CASE(the_host_graph_has_the_first_crawl), CASE(verify_notices_damage),
+          CASE(steady_traffic_after_a_backfill_is_published_and_cached))

@@ -183,10 +183,13 @@ TEST(each_limit_is_exact) {
 }
 
 TEST(a_bad_link_costs_only_itself) {
-    assert_string_equal(read_repeated("{'url':'u','links':['a',null,'\\u0000b\\u0000c','\\ud83d','",
-                                      "x", URL_BYTES_MAX + 1, "','c']}")
-                            ->lines.data,
-                        "{'url':'u','links':['a','http://','b%00c','http://','http://','c']}\n");
+    const char *kept = read_repeated("{'url':'u','links':['a',null,'\\u0000b\\u0000c','\\ud83d','",
+                                     "y", 3 * URL_BYTES_MAX, "','c']}")
+                           ->lines.data;
+    struct bytes start = bytes_of("{'url':'u','links':['a','http://','b%00c','http://','");
+    assert_true(bytes_start_with(bytes_of(kept), start));
+    assert_int_equal(strspn(kept + start.size, "x"), URL_BYTES_MAX + 1);
+    assert_string_equal(kept + start.size + URL_BYTES_MAX + 1, "','c']}\n");
 }
 
 TEST(an_erasure_has_no_member_that_could_be_the_other_id) {
