@@ -180,12 +180,11 @@ static struct shelf *shelf_in_turn(struct forest *forest) {
     return &forest->shelves[forest->turn];
 }
 
-void forest_work(struct forest *forest) {
-    forest->eager = false;
-    struct shelf *shelf = shelf_in_turn(forest);
+/* Returns the bytes that it has read, which end soon after `bytes_max`. */
+static size_t work_on_shelf(struct forest *forest, struct shelf *shelf, size_t bytes_max) {
     size_t bytes = 0;
-    for (struct shard *shard; bytes < WORK_SLICE_BYTES && has_allowance(forest) &&
-                              (shard = next_unfinished(forest, shelf));) {
+    for (struct shard *shard;
+         bytes < bytes_max && has_allowance(forest) && (shard = next_unfinished(forest, shelf));) {
         bytes += shard->snapshot_bytes + shard->mail_bytes + 1;
         touch(forest, shelf, shard);
         size_t due = shard->due.count;
@@ -193,7 +192,16 @@ void forest_work(struct forest *forest) {
         if (shard->loaded) forest->spent_bytes += (shard->due.count - due) * PUBLISHED_BYTES_GUESS;
         forest->has_worked = true;
     }
-    if (shelf->unfinished == 0) {
+    return bytes;
+}
+
+void forest_work(struct forest *forest) {
+    forest->eager = false;
+    size_t bytes = 0;
+    while (forest_backlog(forest) && bytes < WORK_SLICE_BYTES) {
+        struct shelf *shelf = shelf_in_turn(forest);
+        bytes += work_on_shelf(forest, shelf, WORK_SLICE_BYTES - bytes);
+        if (shelf->unfinished) break;
         /* Live traffic would give it more to do before the next slice. */
         if (!forest->task->backfilling) pass_turn(forest);
         forest_pass_on(forest);
