@@ -12,6 +12,9 @@ extern const struct option_spec kafka_options[];
 /* A routed page with all its links may be twice the size of its event. */
 #define KAFKA_RECORD_BYTES_MAX "33554432"
 
+/* The wait for an answer that only saves time. */
+enum { HASTE_MS = 500 };
+
 struct kafka {
     const struct options *options;
     /* A consumer outside any group: for administration, and to read from chosen offsets. */

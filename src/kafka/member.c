@@ -28,7 +28,7 @@ struct member {
     struct follower follower;
     struct producer producer;
     size_t polls;
-    bool follower_busy;
+    bool follower_busy, has_resumed;
     /* A queue writes to this pipe when it stops being empty. */
     int doorbell[2];
     /* The partitions of the last rebalance. */
@@ -157,7 +157,17 @@ static enum outcome poll_events(struct member *member, struct delivery *delivery
     return OUTCOME_OK;
 }
 
+/* librdkafka would look for the leaders of new partitions at its next tick, up to a second later.
+ */
+static void hasten_fetching(struct member *member) {
+    member->has_resumed = false;
+    const rd_kafka_metadata_t *leaders;
+    if (!rd_kafka_metadata(member->consumer, 0, NULL, &leaders, HASTE_MS))
+        rd_kafka_metadata_destroy(leaders);
+}
+
 static enum outcome poll_group(struct member *member, struct delivery *delivery) {
+    if (member->has_resumed) hasten_fetching(member);
     if (intake_between_batches(&member->intake)) TRY(poll_events(member, delivery));
     for (const rd_kafka_message_t *message;
          delivery->kind == DELIVERED_NOTHING && (message = intake_take(&member->intake));) {
@@ -208,6 +218,7 @@ static enum outcome resume(struct client *client, struct place assigned) {
     rd_kafka_topic_partition_list_t *list = kafka_partition_list(member->kafka, &assigned, 1);
     rd_kafka_resp_err_t code = rd_kafka_resume_partitions(member->consumer, list);
     if (!code) code = list->elems[0].err;
+    member->has_resumed = true;
     rd_kafka_topic_partition_list_destroy(list);
     return check(member, code, NULL);
 }

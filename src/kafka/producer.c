@@ -70,6 +70,10 @@ bool producer_open(struct producer *producer, struct kafka *kafka, const char *t
         kafka_open_handle(kafka, RD_KAFKA_PRODUCER, transactional_id ? transactional : plain,
                           report_deliveries, error);
     if (!producer->handle || !transactional_id) return producer->handle != NULL;
+    /* Any question will connect it. With no connection, the next call would sleep half a second. */
+    int64_t first, end;
+    rd_kafka_query_watermark_offsets(producer->handle, kafka_name(kafka, status_topic.name).text, 0,
+                                     &first, &end, HASTE_MS);
     return succeeded(producer, rd_kafka_init_transactions(producer->handle, kafka->timeout_ms),
                      "start transactions", error);
 }
