@@ -265,6 +265,7 @@ enum outcome session_commit(struct session *session) {
     struct engine *engine = &session->engine;
     int64_t started_ms = now_ms(session);
     assess_health(session);
+    if (session->gathered_input) session->last_input_ms = started_ms;
     engine->has_received = session->gathered_records > 0;
     VEC_EACH (claim, &session->claims)
         if (claim->running && claim->next.topic->kind == TOPIC_INPUT)
@@ -304,8 +305,10 @@ static int64_t busy_interval_ms(const struct session *session, bool drained) {
 }
 
 static int64_t until_commit_ms(struct session *session, int64_t interval_ms) {
-    bool clock_was_set_back = now_ms(session) < session->last_commit_ms;
-    return clock_was_set_back ? 0 : session->last_commit_ms + interval_ms - session->engine.now_ms;
+    /* Input need not wait out the commits of deferred work. */
+    int64_t last_ms = session->gathered_input ? session->last_input_ms : session->last_commit_ms;
+    bool clock_was_set_back = now_ms(session) < last_ms;
+    return clock_was_set_back ? 0 : last_ms + interval_ms - session->engine.now_ms;
 }
 
 enum outcome session_step(struct session *session) {

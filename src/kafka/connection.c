@@ -131,7 +131,8 @@ rd_kafka_t *kafka_open_handle(struct kafka *kafka, rd_kafka_type_t type,
         {"fetch.queue.backoff.ms", "10", false},
         {"fetch.error.backoff.ms", "50", false},
         {"fetch.max.bytes", KAFKA_RECORD_BYTES_MAX, false},
-        {"queued.max.messages.kbytes", "16384", false},
+        {"queued.max.messages.kbytes", "8192", false},
+        {"queued.min.messages", "50000", false},
         {0},
     };
     rd_kafka_conf_t *conf = rd_kafka_conf_new();

@@ -44,6 +44,19 @@ static bool succeeded(struct producer *producer, rd_kafka_error_t *failure, cons
     return FAIL_WITHIN(error, "cannot %s", step);
 }
 
+/* If a crash has left a transaction open, the first try only has that aborted, and librdkafka would
+ * wait half a second before the next. A new client need not. */
+enum { FIRST_TRY_MS = 30 };
+
+static rd_kafka_error_t *start_transactions(struct producer *producer, int timeout_ms) {
+    /* Any question will connect it. With no connection, it would wait that long too. */
+    int64_t first, end;
+    rd_kafka_query_watermark_offsets(producer->handle,
+                                     kafka_name(producer->kafka, status_topic.name).text, 0, &first,
+                                     &end, HASTE_MS);
+    return rd_kafka_init_transactions(producer->handle, timeout_ms);
+}
+
 bool producer_open(struct producer *producer, struct kafka *kafka, const char *transactional_id,
                    struct error *error) {
     char timeout_ms[16];
@@ -66,16 +79,17 @@ bool producer_open(struct producer *producer, struct kafka *kafka, const char *t
         {0},
     };
     *producer = (struct producer){kafka, .copies = !transactional_id};
-    producer->handle =
-        kafka_open_handle(kafka, RD_KAFKA_PRODUCER, transactional_id ? transactional : plain,
-                          report_deliveries, error);
-    if (!producer->handle || !transactional_id) return producer->handle != NULL;
-    /* Any question will connect it. With no connection, the next call would sleep half a second. */
-    int64_t first, end;
-    rd_kafka_query_watermark_offsets(producer->handle, kafka_name(kafka, status_topic.name).text, 0,
-                                     &first, &end, HASTE_MS);
-    return succeeded(producer, rd_kafka_init_transactions(producer->handle, kafka->timeout_ms),
-                     "start transactions", error);
+    for (bool hasty = true;; hasty = false) {
+        producer->handle =
+            kafka_open_handle(kafka, RD_KAFKA_PRODUCER, transactional_id ? transactional : plain,
+                              report_deliveries, error);
+        if (!producer->handle || !transactional_id) return producer->handle != NULL;
+        rd_kafka_error_t *failure =
+            start_transactions(producer, hasty ? FIRST_TRY_MS : kafka->timeout_ms);
+        if (!failure || !hasty) return succeeded(producer, failure, "start transactions", error);
+        rd_kafka_error_destroy(failure);
+        producer_close(producer);
+    }
 }
 
 void producer_close(struct producer *producer) {

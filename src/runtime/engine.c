@@ -257,6 +257,7 @@ void engine_committed(struct engine *engine) {
         task->work_waits = FOR_NOTHING;
         task->routed.count = task->staged_bytes = 0;
         VEC_FREE(&task->staged);
+        if (!engine->catching_up && !(*running)->inbox.count) VEC_FREE(&(*running)->inbox);
         arena_reset(&task->arena);
     }
     budget_share_out(engine, engine->health.input_records > earlier_inputs);

@@ -115,6 +115,11 @@ struct store *store_open(const char *folder, enum store_mode mode, size_t memory
     rocksdb_writeoptions_set_sync(store->writing, mode == STORE_DURABLE);
     rocksdb_writeoptions_disable_WAL(store->writing, mode == STORE_TEMPORARY);
 
+    /* Merging files can wait for a free core. If it falls too far behind, writes wait for it. */
+    rocksdb_env_t *system = rocksdb_create_default_env();
+    rocksdb_env_lower_thread_pool_cpu_priority(system);
+    rocksdb_env_destroy(system);
+
     rocksdb_options_t *options = make_options(memory_bytes);
     if (mode == STORE_TEMPORARY) {
         store->memory_env = rocksdb_create_mem_env();
