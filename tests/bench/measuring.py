@@ -107,6 +107,17 @@ def run_embedded(path, *options):
         return timed(KITH, "run", "--state", Path(folder) / "state", *options, path)
 
 
+@contextlib.contextmanager
+def on_one_core():
+    """For the processes that are started meanwhile."""
+    cores = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, {min(cores)})
+    try:
+        yield
+    finally:
+        os.sched_setaffinity(0, cores)
+
+
 def thread_rates(path, links, repeats):
     """Links per second with one thread, and with two. The runs take turns."""
     runs = [[run_embedded(path, "--threads", n).wall_s for n in (1, 2)] for _ in range(repeats)]

@@ -273,6 +273,11 @@ class Run:
         one, two = measuring.thread_rates(path, links, self.arguments.repeats)
         measure = "links per second, 2 threads"
         self.add_row("embedded pages", measure, two, "1 thread", one, at_least=1.7)
+        # With one worker, the file's reader and RocksDB still have threads of their own.
+        with measuring.on_one_core():
+            runs = [measuring.run_embedded(path, "--threads", 1) for _ in one]
+        confined = [links / run.wall_s for run in runs]
+        self.add_row("embedded pages", measure, two, "1 core", confined, at_least=1.7)
 
     def measure(self):
         rows = self.arguments.rows
