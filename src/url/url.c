@@ -87,7 +87,8 @@ static struct serialised take_parsed(struct url_parser *parser, ada_url parsed) 
 static bool take_plain_absolute(struct url_parser *parser, struct bytes text,
                                 struct serialised *url) {
     *url = parser->base;
-    if (!url->path_start || !bytes_start_with(text, bytes_at(url->text.data, url->path_start + 1))) {
+    if (!url->path_start ||
+        !bytes_start_with(text, bytes_at(url->text.data, url->path_start + 1))) {
         size_t scheme = http_scheme_size(text);
         size_t name = scheme ? plain_domain_size(bytes_after(text, scheme)) : 0;
         if (name == 0) return false;
@@ -129,16 +130,14 @@ static struct bytes without_fragment(struct bytes text) {
 
 static struct serialised parse(struct url_parser *parser, struct bytes text) {
     struct serialised url;
-    if (take_plain_absolute(parser, without_fragment(text), &url))
-        return url;
+    if (take_plain_absolute(parser, without_fragment(text), &url)) return url;
     return take_parsed(parser, ada_parse(text.data, text.size));
 }
 
 static struct serialised resolve(struct url_parser *parser, struct bytes href) {
     if (http_scheme_size(href)) return parse(parser, href);
     struct serialised url;
-    if (take_plain_relative(parser, without_fragment(href), &url))
-        return url;
+    if (take_plain_relative(parser, without_fragment(href), &url)) return url;
     struct bytes base = buffer_bytes(&parser->base_text);
     return take_parsed(parser, ada_parse_with_base(href.data, href.size, base.data, base.size));
 }

@@ -108,6 +108,6 @@ TEST(a_sort_is_ascending_and_stable) {
     VEC_FREE(&list);
 }
 
-RUN_TESTS(CASE(a_sort_is_ascending_and_stable), CASE(a_map_agrees_with_an_array), CASE(names_keep_their_numbers),
-          CASE(outside_text_cannot_steer_a_terminal), CASE(options_check_their_values),
-          CASE(a_message_prints_as_json))
+RUN_TESTS(CASE(a_sort_is_ascending_and_stable), CASE(a_map_agrees_with_an_array),
+          CASE(names_keep_their_numbers), CASE(outside_text_cannot_steer_a_terminal),
+          CASE(options_check_their_values), CASE(a_message_prints_as_json))

@@ -89,12 +89,11 @@ static const char *resolved_by_ada(const char *base, struct bytes href, struct b
 
 static void add_random_href(struct random *random, struct buffer *href) {
     static const char *const starts[] = {
-        "",       "",        "",        "/",        "../",      "../../", "./",
-        "?",      "//",      "http://", "https://", "http://a.org", "https://a.org/",
-        "http://u@1.2.3.4:81"};
+        "",  "",   "",        "/",        "../",          "../../",         "./",
+        "?", "//", "http://", "https://", "http://a.org", "https://a.org/", "http://u@1.2.3.4:81"};
     static const char *const pieces[] = {
-        "/", "/", ".",  "..",  "a",   "org", "long-name_of~1", "-",     "xn--", "0x1",
-        "7", ":", "?",  "#",   "%2e", "%2E", "%20",            "http:", "@",    "\xc3\xa9"};
+        "/", "/", ".", "..",  "a",   "org", "long-name_of~1", "-", "xn--",    "0x1", "7",
+        ":", "?", "#", "%2e", "%2E", "%20", "http:",          "@", "\xc3\xa9"};
     buffer_add(href, bytes_of(starts[random_below(random, COUNT_OF(starts))]));
     for (uint32_t n = random_below(random, 8); n > 0; n--) {
         if (random_below(random, 8))
@@ -204,4 +203,5 @@ TEST(the_url_standards_cases) {
 
 RUN_TESTS(CASE(the_url_standards_cases), CASE(identity_drops_what_is_only_spelling),
           CASE(each_option_changes_the_identity), CASE(a_final_slash_may_be_a_file),
-          CASE(spellings_share_an_order_key), CASE(plain_urls_resolve_as_ada_has_it), CASE(usual_urls_are_plain))
+          CASE(spellings_share_an_order_key), CASE(plain_urls_resolve_as_ada_has_it),
+          CASE(usual_urls_are_plain))
