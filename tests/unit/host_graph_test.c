@@ -40,7 +40,8 @@ static void expect_graph(struct host_graph *hosts, const struct plain *plain) {
     for (int a = 0; a < HOSTS; a++) {
         double strength = 0;
         for (int b = 0; b < HOSTS; b++) {
-            int links = __builtin_popcount(plain->links[a][b] | plain->links[b][a] << PAGES);
+            int links =
+                __builtin_popcount(plain->links[a][b]) + __builtin_popcount(plain->links[b][a]);
             if (links == 0) continue;
             assert_near(graph_weight(&hosts->graph, nodes[a], nodes[b]), 1 + log(links), 1e-12);
             strength += 1 + log(links);
