@@ -172,7 +172,7 @@ def test_memory_bounds_the_process(state, tmp_path):
     with path.open("w") as file:
         subprocess.run([KITH, "generate", "web", "--links", "3e6"], stdout=file, check=True)
     assert peak_mib("256M") < 256 < peak_mib("16G")
-    assert total(state / "320M") == total(state / "2G")
+    assert total(state / "256M") == total(state / "16G")
 
 
 def test_a_missing_file_or_a_dry_run_stores_nothing(state, tmp_path):
