@@ -10,6 +10,8 @@ enum outcome {
     OUTCOME_OK,
     /* Drop all that is not known to be committed, and begin a new session. */
     OUTCOME_RESTART,
+    /* Only of commit(): the transaction is aborted, and may be sent again as it is. */
+    OUTCOME_AGAIN,
     /* A person must act. */
     OUTCOME_FATAL,
 };

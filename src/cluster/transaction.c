@@ -3,7 +3,7 @@
 #include "cluster/status.h"
 #include "json/writer.h"
 
-enum { BUNDLE_BYTES = 256 << 10 };
+enum { BUNDLE_BYTES = 256 << 10, TRIES_MAX = 4 };
 
 /* Routed records bound for one partition. */
 struct bundle {
@@ -92,6 +92,15 @@ static enum outcome send_all(struct transaction *transaction) {
     return client->calls->commit(client, transaction->offsets.items, transaction->offsets.count);
 }
 
+/* A rebalance that ends within a commit spoils it, though our partitions stay ours. */
+static enum outcome send_until_taken(struct transaction *transaction) {
+    for (int tries = 0; tries < TRIES_MAX; tries++) {
+        enum outcome outcome = send_all(transaction);
+        if (outcome != OUTCOME_AGAIN) return outcome;
+    }
+    return OUTCOME_RESTART;
+}
+
 static enum outcome commit(struct transaction *transaction, bool *was_busy) {
     struct session *session = transaction->session;
     TRY_OR_STOP(engine_prepare(&session->engine, &session->client->error));
@@ -103,7 +112,7 @@ static enum outcome commit(struct transaction *transaction, bool *was_busy) {
         *was_busy |= claim->running && status_is_writing(claim->running);
         VEC_PUSH(&transaction->offsets, claim->next);
     }
-    if (*was_busy || transaction->made.count) TRY(send_all(transaction));
+    if (*was_busy || transaction->made.count) TRY(send_until_taken(transaction));
     /* A crash here leaves Kafka ahead of the store, which the next restore makes good. */
     engine_store_rows(&session->engine);
     TRY(changelogs_store(&session->changelogs));

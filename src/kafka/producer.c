@@ -212,8 +212,15 @@ bool producer_commit(struct producer *producer, rd_kafka_t *consumer, const char
         return kafka_fail(producer->kafka, RD_KAFKA_RESP_ERR__ASSIGNMENT_LOST,
                           "the group has dropped this instance", error);
     }
-    return succeeded(producer, send_offsets(producer, offsets, membership), "commit the offsets",
-                     error) &&
-           succeeded(producer, rd_kafka_commit_transaction(producer->handle, timeout_ms),
+    rd_kafka_error_t *failure = send_offsets(producer, offsets, membership);
+    bool outdated = rd_kafka_error_code(failure) == RD_KAFKA_RESP_ERR_ILLEGAL_GENERATION;
+    if (!succeeded(producer, failure, "commit the offsets", error)) {
+        if (outdated &&
+            succeeded(producer, rd_kafka_abort_transaction(producer->handle, timeout_ms),
+                      "abort a transaction", error))
+            producer->kafka->failure = OUTCOME_AGAIN;
+        return false;
+    }
+    return succeeded(producer, rd_kafka_commit_transaction(producer->handle, timeout_ms),
                      "commit a transaction", error);
 }

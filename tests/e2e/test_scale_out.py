@@ -113,6 +113,23 @@ def test_an_input_may_gain_partitions(deployment):
     assert total(deployment)["pages"] == 1
 
 
+def test_a_rebalance_within_a_commit_restarts_nothing(deployment):
+    busy = deployment.start("--commit-ms", 1, "--scale", "1:5", "-X", "heartbeat.interval.ms=50")
+    deployment.settle()
+    events = []
+    for number in range(4):
+        other = deployment.start("--commit-ms", 1, state=f"other{number}")
+        while "took" not in other.log:
+            more = workload.crawl(20, len(events), 1_700_000_000 + len(events))
+            deployment.produce("crawl", more)
+            events += more
+            assert "going back" not in busy.log and other.process.poll() is None
+        other.stop()
+        eventually(lambda: busy.log.rpartition(", and has ")[2].startswith("36"))
+    assert total(deployment) == expected_counters(events)
+    assert "going back" not in busy.log
+
+
 def test_routed_records_cross_kafka_only_between_instances_and_are_purged(deployment):
     one = deployment.start("--partitions", 2)
     deployment.settle()

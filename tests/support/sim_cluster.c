@@ -252,6 +252,11 @@ static enum outcome commit(struct client *client, const struct place *offsets, s
     struct sim_client *sim = sim_of(client);
     TRY(attempt_within(client, "send the offsets"));
     if (count && sim->evicted) return restart(client, "fenced by the group");
+    /* As when a rebalance has ended meanwhile. */
+    if (sim->transaction % 7 == 0) {
+        end_transaction(sim->cluster, sim->transaction, SIM_ABORTED);
+        return OUTCOME_AGAIN;
+    }
     for (size_t i = 0; i < count; i++) {
         struct sim_log *log = sim_log_of(sim->cluster, offsets[i].topic, offsets[i].partition);
         log->pending_offset = offsets[i].offset;
