@@ -211,15 +211,11 @@ static void directory_receive(struct forest *forest, struct node *node,
     counts_clear(news);
 }
 
-static void directory_write(struct segment_writer *log, struct node *node) {
-    tally_write(log, &directory_type, node);
-}
-
 const struct node_type directory_type = {
     .size = sizeof(struct tally),
     .id_of = directory_id,
     .receive = directory_receive,
-    .write = directory_write,
+    .write = tally_write,
     .prefetch = tally_prefetch,
     .read = tally_read,
 };

@@ -92,15 +92,11 @@ static void publish(struct forest *forest, struct node *node) {
              row.n_targets ? &row.base : NULL);
 }
 
-static void write_block(struct segment_writer *log, struct node *node) {
-    tally_write(log, &edge_block_type, node);
-}
-
 const struct node_type edge_block_type = {
     .size = sizeof(struct tally),
     .receive = receive,
     .publish = publish,
-    .write = write_block,
+    .write = tally_write,
     .prefetch = tally_prefetch,
     .read = tally_read,
 };

@@ -215,15 +215,11 @@ static void host_publish(struct forest *forest, struct node *node) {
         publish_activity(forest, node);
 }
 
-static void host_write(struct segment_writer *log, struct node *node) {
-    tally_write(log, &host_type, node);
-}
-
 const struct node_type host_type = {
     .size = sizeof(struct tally),
     .receive = host_receive,
     .publish = host_publish,
-    .write = host_write,
+    .write = tally_write,
     .prefetch = tally_prefetch,
     .read = tally_read,
 };

@@ -195,7 +195,9 @@ static void page_read(struct segment_reader *log, struct node *node) {
     if (parts & PART_IN) read_links(log, page, &page->in);
 }
 
-static void page_write(struct segment_writer *log, struct node *node) {
+static void page_write(struct segment_writer *log, const struct node_type *type,
+                       struct node *node) {
+    (void)type;
     struct page *page = (struct page *)node;
     unsigned parts =
         stamp_parts(page) | (page->out.count ? PART_OUT : 0) | (page->in.count ? PART_IN : 0);

@@ -65,7 +65,7 @@ struct node_type {
     void (*prefetch)(const struct node *node, const struct letter *letter);
     void (*publish)(struct forest *forest, struct node *node);
     /* Logs the whole node, or nothing if it need not exist. */
-    void (*write)(struct segment_writer *log, struct node *node);
+    void (*write)(struct segment_writer *log, const struct node_type *type, struct node *node);
     void (*read)(struct segment_reader *log, struct node *node);
 };
 

@@ -146,7 +146,7 @@ size_t shard_rewrite(struct shard_store *store, struct shelf *shelf, struct shar
         }
         node->number = 0;
         has_unreported |= node->unreported;
-        shelf->type->write(&store->log, node);
+        shelf->type->write(&store->log, shelf->type, node);
     }
     put_snapshot(store, shelf, shard, has_unreported, keep);
     VEC_FREE(&order);
