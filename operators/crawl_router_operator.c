@@ -7,24 +7,33 @@
 #include "url/url.h"
 
 struct crawl_router {
+    struct task *task;
     struct decoder *decoder;
+    struct crawl_event event;
     struct router *router;
 };
 
-static void route_event(void *router, const void *event, const struct record *record) {
-    router_route(router, event, record);
+static void route_message(void *argument, const void *message, const struct record *record) {
+    struct crawl_router *self = argument;
+    crawl_event_borrow(&self->event, message);
+    router_route(self->router, &self->event, record);
 }
 
 static void *crawl_router_open(struct task *task, void *view) {
     (void)view;
     struct crawl_router *self = NEW(struct crawl_router);
+    self->task = task;
     self->router = router_open(task);
-    self->decoder = decoder_open(task, route_event, self->router);
+    self->decoder = decoder_open(task, route_message, self);
     return self;
 }
 
-static void crawl_router_on_record(void *self, const struct record *record) {
-    decoder_run(((struct crawl_router *)self)->decoder, record);
+static void crawl_router_on_record(void *argument, const struct record *record) {
+    struct crawl_router *self = argument;
+    if (crawl_event_scan(&self->event, record, self->task->now_ms))
+        router_route(self->router, &self->event, record);
+    else
+        decoder_run(self->decoder, record);
 }
 
 static void crawl_router_after_batch(void *self) {
@@ -35,6 +44,7 @@ static void crawl_router_close(void *argument) {
     struct crawl_router *self = argument;
     decoder_close(self->decoder);
     router_close(self->router);
+    VEC_FREE(&self->event.links);
     free(self);
 }
 

@@ -161,6 +161,11 @@ bool changelogs_accept(struct changelogs *logs, const struct delivery *delivery)
     return true;
 }
 
+void changelogs_committed(struct changelogs *logs) {
+    VEC_EACH (log, &logs->all)
+        if (log->sent_offset > log->next_offset) log->next_offset = log->sent_offset;
+}
+
 enum outcome changelogs_store(struct changelogs *logs) {
     struct tables *tables = logs->engine->tables;
     uint64_t now_ms = (uint64_t)logs->client->calls->now_ms(logs->client);

@@ -12,6 +12,7 @@ struct changelog {
     const struct topic *table;
     uint32_t partition;
     int64_t next_offset, stored_offset;
+    int64_t sent_offset; /* the next one, if the open transaction commits */
     /* The copy is current once next_offset gets here. */
     int64_t target_offset;
     bool followed, stale;
@@ -41,5 +42,7 @@ void changelogs_give_up(struct changelogs *logs, struct place assigned);
 
 /* A record or position of a followed changelog. Returns whether it was news. */
 bool changelogs_accept(struct changelogs *logs, const struct delivery *delivery);
+/* After a commit: what was sent to the changelogs now counts. */
+void changelogs_committed(struct changelogs *logs);
 /* Writes the tables' batch, with the offsets that it brings them to. */
 MUST_USE enum outcome changelogs_store(struct changelogs *logs);

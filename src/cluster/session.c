@@ -3,7 +3,6 @@
 #include <inttypes.h>
 #include <math.h>
 
-#include "cluster/transaction.h"
 #include "system/log.h"
 
 const struct option_spec session_options[] = {
@@ -21,6 +20,7 @@ enum {
     REPORT_MS = 2000,
     BATCH_BYTES_MIN = 512 << 10,
     SLOW_COMMIT_MS = 3000,
+    OPEN_MS_MAX = 1000, /* of a transaction, which holds back its topics' readers */
     RATE_MEMORY_MS = 10000,
     POLLS_PER_CLOCK_READING = 256,
 };
@@ -48,6 +48,7 @@ void session_close(struct session *session) {
     engine_close(&session->engine);
     changelogs_close(&session->changelogs);
     tables_discard(session->engine.tables);
+    transaction_free(&session->transaction);
     VEC_FREE(&session->claims);
     arena_free(&session->arena);
 }
@@ -78,7 +79,29 @@ static struct running_task *addressee(void *session, const struct outgoing *sent
     return claim && claim->next.offset >= claim->sent_until ? claim->running : NULL;
 }
 
+/* Batches grow only while commits are quick. Otherwise slow brokers would time out the same large
+ * transaction again and again. */
+static void size_next_batch(struct session *session, int64_t took_ms) {
+    size_t *bytes = &session->batch_bytes, most = budget_batch_bytes(&session->engine);
+    if (took_ms > SLOW_COMMIT_MS)
+        *bytes = *bytes / 2 > BATCH_BYTES_MIN ? *bytes / 2 : BATCH_BYTES_MIN;
+    else if (session->sent_full_batch && took_ms < SLOW_COMMIT_MS / 2)
+        *bytes = *bytes * 2 < most ? *bytes * 2 : most;
+}
+
+static enum outcome end_commit(struct session *session) {
+    if (!session->transaction.is_sent) return OUTCOME_OK;
+    /* The brokers are still taking its records. */
+    engine_process_inputs(&session->engine);
+    TRY(transaction_commit(session));
+    session->stirred |= session->transaction.is_busy || session->engine.catching_up ||
+                        engine_backlog(&session->engine);
+    size_next_batch(session, now_ms(session) - session->last_commit_ms);
+    return OUTCOME_OK;
+}
+
 static enum outcome on_assigned(struct session *session, const struct delivery *delivery) {
+    TRY(end_commit(session));
     for (size_t i = 0; i < delivery->partition_count; i++)
         VEC_PUSH(&session->claims, (struct claim){.next = delivery->partitions[i]});
     session->has_joined = true;
@@ -91,6 +114,7 @@ static enum outcome on_assigned(struct session *session, const struct delivery *
 }
 
 static enum outcome on_revoked(struct session *session, const struct delivery *delivery) {
+    TRY(end_commit(session));
     /* Work may read rows that were followed in this round. */
     TRY(changelogs_store(&session->changelogs));
     TRY(session_commit(session));
@@ -116,6 +140,7 @@ static void queue_record(struct session *session, struct claim *claim, struct re
     VEC_PUSH(&claim->running->inbox, record);
     session->gathered_bytes += sizeof record;
     session->gathered_records++;
+    claim->has_gathered = true;
 }
 
 static void queue_bundle(struct session *session, struct claim *claim, struct bytes wire) {
@@ -139,6 +164,7 @@ static bool accept_input(struct session *session, const struct delivery *deliver
         return true;
     }
     session->gathered_input = true;
+    claim->records_judged++;
     queue_record(session, claim,
                  (struct record){.key = keep(session, delivery->key),
                                  .value = keep(session, delivery->value),
@@ -224,8 +250,9 @@ static void assess_health(struct session *session) {
     health->restored = session->has_joined;
     VEC_EACH (claim, &session->claims) {
         health->restored &= claim->running != NULL;
-        if (claim->running && claim->running->inbox.count)
+        if (claim->has_gathered)
             health->lag += (uint64_t)session->client->calls->lag(session->client, claim->next);
+        claim->has_gathered = false;
     }
     session->engine.catching_up = is_burst(session) || health->lag > BACKFILL_RECORDS ||
                                   session->gathered_bytes >= session->batch_bytes;
@@ -251,25 +278,12 @@ static bool judge_rejections(struct session *session) {
     return true;
 }
 
-/* Batches grow only while commits are quick. Otherwise slow brokers would time out the same large
- * transaction again and again. */
-static void size_next_batch(struct session *session, int64_t took_ms) {
-    size_t *bytes = &session->batch_bytes, most = budget_batch_bytes(&session->engine);
-    if (took_ms > SLOW_COMMIT_MS)
-        *bytes = *bytes / 2 > BATCH_BYTES_MIN ? *bytes / 2 : BATCH_BYTES_MIN;
-    else if (session->gathered_bytes >= *bytes && took_ms < SLOW_COMMIT_MS / 2)
-        *bytes = *bytes * 2 < most ? *bytes * 2 : most;
-}
-
-enum outcome session_commit(struct session *session) {
+static enum outcome begin_commit(struct session *session) {
     struct engine *engine = &session->engine;
     int64_t started_ms = now_ms(session);
     assess_health(session);
     if (session->gathered_input) session->last_input_ms = started_ms;
     engine->has_received = session->gathered_records > 0;
-    VEC_EACH (claim, &session->claims)
-        if (claim->running && claim->next.topic->kind == TOPIC_INPUT)
-            claim->records_judged += claim->running->inbox.count;
     engine_process(engine, addressee, session);
     TRY_OR_STOP(judge_rejections(session));
     /* So that a rater's new outputs can commit with the rating. */
@@ -278,14 +292,17 @@ enum outcome session_commit(struct session *session) {
         }
     engine_process(engine, addressee, session);
 
-    bool was_busy;
-    TRY(transaction_commit(session, &was_busy));
-    session->stirred = was_busy || engine->catching_up || engine_backlog(engine);
-    size_next_batch(session, now_ms(session) - started_ms);
+    session->sent_full_batch = session->gathered_bytes >= session->batch_bytes;
     session->gathered_bytes = session->gathered_records = 0;
-    session->gathered_input = false;
+    session->gathered_input = session->stirred = false;
     arena_reset(&session->arena);
-    return OUTCOME_OK;
+    return transaction_send(session);
+}
+
+enum outcome session_commit(struct session *session) {
+    TRY(end_commit(session));
+    TRY(begin_commit(session));
+    return end_commit(session);
 }
 
 /* Records that are only on their way between operators have waited out one interval already. */
@@ -307,13 +324,17 @@ static int64_t busy_interval_ms(const struct session *session, bool drained) {
 static int64_t until_commit_ms(struct session *session, int64_t interval_ms) {
     /* Input need not wait out the commits of deferred work. */
     int64_t last_ms = session->gathered_input ? session->last_input_ms : session->last_commit_ms;
+    int64_t due_ms = last_ms + interval_ms,
+            latest_ms = session->transaction.opened_ms + OPEN_MS_MAX;
+    if (session->transaction.is_open && latest_ms < due_ms) due_ms = latest_ms;
     bool clock_was_set_back = now_ms(session) < last_ms;
-    return clock_was_set_back ? 0 : last_ms + interval_ms - session->engine.now_ms;
+    return clock_was_set_back ? 0 : due_ms - session->engine.now_ms;
 }
 
 enum outcome session_step(struct session *session) {
     bool drained = false;
     TRY(gather(session, &drained));
+    TRY(end_commit(session));
     /* Tasks that start must read the restored rows, and then be noted as current. */
     TRY(changelogs_store(&session->changelogs));
     TRY(start_restored_tasks(session));
@@ -321,15 +342,15 @@ enum outcome session_step(struct session *session) {
 
     bool due = until_commit_ms(session, busy_interval_ms(session, drained)) <= 0;
     if (session->stirred && (due || session->gathered_bytes >= session->batch_bytes))
-        return session_commit(session);
+        return begin_commit(session);
     if (!drained) return OUTCOME_OK;
     if (!session->engine.catching_up && engine_work(&session->engine)) {
         session->stirred = true;
-        return OUTCOME_OK;
+        return session->engine.budget.backfilling ? transaction_send_staged(session) : OUTCOME_OK;
     }
     int64_t until_due_ms = until_commit_ms(session, idle_interval_ms(session));
     if (engine_wants_commit(&session->engine) || (session->stirred && until_due_ms <= 0))
-        return session_commit(session);
+        return begin_commit(session);
     session->client->calls->wait(session->client, session->stirred ? until_due_ms : IDLE_WAIT_MS);
     return OUTCOME_OK;
 }

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "cluster/changelogs.h"
+#include "cluster/transaction.h"
 
 /* --commit-ms, --max-rejected and --output-format. */
 extern const struct option_spec session_options[];
@@ -16,6 +17,7 @@ struct claim {
     struct running_task *running; /* NULL while its tables are restored */
     int64_t sent_until;           /* all that our tasks have routed to it lies below this */
     uint64_t published_status;    /* a hash of the last record */
+    bool has_gathered;            /* since the last commit was sent */
     uint64_t records_judged, rejected_before;
 };
 
@@ -25,20 +27,22 @@ struct session {
     struct engine engine;
     struct changelogs changelogs;
     VEC(struct claim) claims;
-    /* Input, and records made for this commit. */
-    struct arena arena;
+    struct transaction transaction;
+    struct arena arena; /* holds the input */
     size_t gathered_bytes, gathered_records, batch_bytes;
     int64_t commit_ms, last_commit_ms, last_input_ms, report_due_ms;
     double records_per_ms; /* lately */
     /* Something has happened since the last commit. */
     bool stirred;
     bool gathered_input, has_joined;
+    bool sent_full_batch;
 };
 
 /* Set `client`, `instance`, and the engine's topology, tables and workers. Whatever the outcome,
  * close the client and then the session. */
 MUST_USE enum outcome session_open(struct session *session);
-/* Takes in what has arrived; then commits, or does a slice of deferred work, or waits a little. */
+/* Takes in what has arrived, and ends the commit that the last step began. Then it begins a commit,
+ * or does a slice of deferred work, or waits a little. */
 MUST_USE enum outcome session_step(struct session *session);
 /* Commits what has been taken in. */
 MUST_USE enum outcome session_commit(struct session *session);

@@ -4,10 +4,11 @@
 
 static void add_tables(Kith__Status *status, struct session *session, const struct topic *input) {
     const struct topology *topology = session->engine.topology;
-    status->tables = ARENA_ARRAY(&session->arena, Kith__TableProgress *, topology->topics.count);
+    struct arena *arena = &session->transaction.arena;
+    status->tables = ARENA_ARRAY(arena, Kith__TableProgress *, topology->topics.count);
     VEC_EACH (table, &topology->topics) {
         if (!topology_reads(topology, input, *table)) continue;
-        Kith__TableProgress *progress = ARENA_ARRAY(&session->arena, Kith__TableProgress, 1);
+        Kith__TableProgress *progress = ARENA_ARRAY(arena, Kith__TableProgress, 1);
         kith__table_progress__init(progress);
         progress->topic = (char *)(*table)->name;
         VEC_EACH (log, &session->changelogs.all)
@@ -28,7 +29,7 @@ static void add_gauges(Kith__Status *status, struct arena *arena, const struct t
 }
 
 bool status_if_changed(struct session *session, struct claim *claim, struct outgoing *record) {
-    struct arena *arena = &session->arena;
+    struct arena *arena = &session->transaction.arena;
     const struct topic *input = claim->next.topic;
     Kith__Status status = KITH__STATUS__INIT;
     status.topic = (char *)input->name;

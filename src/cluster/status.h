@@ -5,7 +5,7 @@
 
 /* Whether the task has a part in this commit that the ends of the routed topics do not show. */
 static inline bool status_is_writing(const struct running_task *running) {
-    return running->task.staged.count || running->has_sent;
+    return running->prepared.staged.count || running->has_sent;
 }
 
 /* Makes the claim's record for this commit, unless it would only repeat the last one. */

@@ -20,6 +20,8 @@ struct outgoing {
     struct bytes key, value;
 };
 
+typedef VEC(struct outgoing) outgoing_list;
+
 struct gauge {
     const char *name;
     double value;
@@ -46,7 +48,7 @@ struct task {
     /* The rest is the runtime's. */
     const struct topic *const *unwanted;
     struct arena arena;
-    VEC(struct outgoing) routed, staged;
+    outgoing_list routed, staged;
     VEC(struct gauge) gauges;
     uint64_t rejected_count;
     struct error last_rejection;

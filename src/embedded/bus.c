@@ -129,7 +129,7 @@ bool embedded_commit(struct embedded *bus, struct error *error) {
     tables_put_number(engine->tables, "position", bus->position);
     if (!tables_write(engine->tables, error)) return false;
     VEC_EACH (running, &engine->tasks)
-        VEC_EACH (record, &(*running)->task.staged)
+        VEC_EACH (record, &(*running)->prepared.staged)
             if (topic_is_output(record->topic)) bus->config.on_output(bus->config.argument, record);
     engine_committed(engine);
     return state_ok(&engine->tables->state, error);

@@ -113,9 +113,7 @@ static bool check_request(const Kith__Request *request, struct error *error) {
            check_items(request->exclude, request->n_exclude, error);
 }
 
-static bool check_time(const ProtobufCMessage *event, int64_t now_ms, struct error *error) {
-    int64_t time_ms;
-    if (!event_time(event, &time_ms)) return true;
+bool event_check_time(int64_t time_ms, int64_t now_ms, struct error *error) {
     if (time_ms > now_ms + TIME_AHEAD_MS_MAX)
         return FAIL(error, "the time (%" PRId64 " ms since 1970) is over a day ahead", time_ms);
     return (double)time_ms > -TIME_SECONDS_MAX * 1000 ||
@@ -124,7 +122,9 @@ static bool check_time(const ProtobufCMessage *event, int64_t now_ms, struct err
 
 bool event_check(ProtobufCMessage *event, const struct event_rules *rules, struct error *error) {
     union event *any = (union event *)event;
-    if (!check_time(event, rules->now_ms, error)) return false;
+    int64_t time_ms;
+    if (event_time(event, &time_ms) && !event_check_time(time_ms, rules->now_ms, error))
+        return false;
     if (event->descriptor == &kith__rating_event__descriptor)
         return check_rating(&any->rating, rules, error);
     if (event->descriptor == &kith__crawl_event__descriptor) return check_crawl(&any->crawl, error);

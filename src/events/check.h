@@ -19,3 +19,5 @@ struct event_rules event_rules_of(const struct options *options, int64_t now_ms)
  * unreadable links, and drops what a deletion makes void. URLs are not parsed here. */
 MUST_USE bool event_check(ProtobufCMessage *event, const struct event_rules *rules,
                           struct error *error);
+/* The part of that which concerns its time. */
+MUST_USE bool event_check_time(int64_t time_ms, int64_t now_ms, struct error *error);

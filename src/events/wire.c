@@ -12,18 +12,6 @@ enum {
     HARMLESS_BYTES_MAX = 1 << 10,
 };
 
-static inline bool take_varint(struct bytes *wire, uint64_t *value) {
-    *value = 0;
-    for (size_t i = 0; i < wire->size && i < 10; i++) {
-        uint8_t byte = (uint8_t)wire->data[i];
-        *value |= (uint64_t)(byte & 0x7f) << (7 * i);
-        if (byte & 0x80) continue;
-        *wire = bytes_after(*wire, i + 1);
-        return true;
-    }
-    return false;
-}
-
 bool wire_strip_framing(struct bytes *value, struct error *error) {
     if (!value->size || value->data[0]) return true; /* no message begins with a zero */
     if (value->size <= FRAME_BYTES) return FAIL(error, "the schema registry header is cut short");
@@ -32,23 +20,23 @@ bool wire_strip_framing(struct bytes *value, struct error *error) {
     /* Protobuf goes on with the message's place in its schema: a count and as many indexes, in
      * zigzag form. The topic says which message it is, wherever the producer's schema has it. */
     uint64_t count, index;
-    bool whole = take_varint(value, &count) && count % 2 == 0;
-    for (count /= 2; whole && count; count--) whole = take_varint(value, &index);
+    bool whole = wire_take_varint(value, &count) && count % 2 == 0;
+    for (count /= 2; whole && count; count--) whole = wire_take_varint(value, &index);
     return whole || FAIL(error, "the schema registry header is followed by no protobuf or JSON");
 }
 
 /* `payload` is empty unless the field is length-prefixed. */
 static inline bool take_field(struct bytes *wire, unsigned *id, struct bytes *payload) {
     uint64_t tag, size;
-    if (!take_varint(wire, &tag)) return false;
+    if (!wire_take_varint(wire, &tag)) return false;
     *id = (unsigned)(tag >> 3);
     *payload = bytes_at(wire->data, 0);
     switch (tag & 7) {
-    case PROTOBUF_C_WIRE_TYPE_VARINT: return take_varint(wire, &size);
+    case PROTOBUF_C_WIRE_TYPE_VARINT: return wire_take_varint(wire, &size);
     case PROTOBUF_C_WIRE_TYPE_64BIT: size = 8; break;
     case PROTOBUF_C_WIRE_TYPE_32BIT: size = 4; break;
     case PROTOBUF_C_WIRE_TYPE_LENGTH_PREFIXED:
-        if (!take_varint(wire, &size)) return false;
+        if (!wire_take_varint(wire, &size)) return false;
         *payload = bytes_at(wire->data, size);
         break;
     default: return false;

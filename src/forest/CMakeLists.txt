@@ -1,1 +1,1 @@
-kith_library(forest kith_dataflow kith_hosts kith_url lz4 m)
+kith_library(forest kith_events kith_hosts kith_url lz4 m)

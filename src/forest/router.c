@@ -5,7 +5,7 @@
 #include "forest/totals.h"
 #include "url/rules.h"
 
-enum { LINKS_LETTER_BYTES_MAX = 64 << 10 };
+enum { LINKS_LETTER_BYTES_MAX = 64 << 10, LONG_LIST_LINKS = 32, RECENT_HREFS = 1024 };
 
 /* A parsed URL, with all that a link needs of it. */
 struct place {
@@ -35,6 +35,8 @@ struct router {
 
     struct buffer targets;
     keyed_list order;
+    /* Long lists repeat their hrefs, but for the fragments. Each list hashes with a new seed. */
+    uint64_t recent_hrefs[RECENT_HREFS], list_seed;
 };
 
 struct router *router_open(struct task *task) {
@@ -43,6 +45,7 @@ struct router *router_open(struct task *task) {
     router->parser = url_parser_open(task->state->options);
     router->slash_as_file = options_flag(task->state->options, "slash-as-file");
     router->outbox = outbox_open(task);
+    router->list_seed = task->state->hash_seed;
     return router;
 }
 
@@ -102,7 +105,7 @@ static void begin_letter(struct router *router, enum letter_kind kind) {
     router->last_stamp = (struct stamp){0};
 }
 
-static void add_stamp(struct router *router, const Kith__CrawlEvent *event,
+static void add_stamp(struct router *router, const struct crawl_event *event,
                       const struct record *record) {
     stamp_add(router->letter, &router->last_stamp,
               (struct stamp){event->time_ms, (record->position + 1) << 2 | router->spelling});
@@ -131,10 +134,10 @@ static bool enter_page(struct router *router, struct bytes text, const struct re
     return true;
 }
 
-static void route_link(struct router *router, const Kith__CrawlEvent *event,
+static void route_link(struct router *router, const struct crawl_event *event,
                        const struct record *record) {
     struct place place;
-    if (!resolve(router, bytes_of(event->target), &place)) return;
+    if (!resolve(router, event->target, &place)) return;
     if (!router->letter || router->letter->size - router->letter_start > LINKS_LETTER_BYTES_MAX)
         begin_letter(router, LETTER_LINKS);
     add_stamp(router, event, record);
@@ -142,16 +145,34 @@ static void route_link(struct router *router, const Kith__CrawlEvent *event,
     target_add(router->letter, &target);
 }
 
+/* The '#' counts, as spaces are trimmed from an href's end but not from before its fragment. */
+static uint64_t href_digest(const struct router *router, struct bytes href) {
+    const char *fragment = memchr(href.data, '#', href.size);
+    if (fragment) href.size = (size_t)(fragment - href.data) + 1;
+    return hash_bytes(href, router->list_seed);
+}
+
+/* Like resolve(), but false too for an href that the list has just had. */
+static bool resolve_once(struct router *router, struct bytes href, struct place *place) {
+    uint64_t digest = href_digest(router, href);
+    uint64_t *recent = &router->recent_hrefs[digest % RECENT_HREFS];
+    if (*recent == digest || !resolve(router, href, place)) return false;
+    *recent = digest;
+    return true;
+}
+
 /* Fills `targets`, and `order` with each one's start and size. False if they are too many bytes. */
-static bool gather_targets(struct router *router, const Kith__Outlinks *outlinks) {
+static bool gather_targets(struct router *router, const struct crawl_event *event) {
     router->targets.size = router->order.count = 0;
-    if (*outlinks->base_url) {
-        url_rebase(router->parser, bytes_of(outlinks->base_url));
+    router->list_seed = hash_number(router->list_seed + 1);
+    if (event->base_url.size) {
+        url_rebase(router->parser, event->base_url);
         router->has_page = false;
     }
-    for (size_t i = 0; i < outlinks->n_links && router->targets.size <= LETTER_BYTES_MAX; i++) {
+    bool is_long = event->links.count >= LONG_LIST_LINKS;
+    for (size_t i = 0; i < event->links.count && router->targets.size <= LETTER_BYTES_MAX; i++) {
         struct place place;
-        if (!resolve(router, bytes_of(outlinks->links[i]), &place)) continue;
+        if (!(is_long ? resolve_once : resolve)(router, event->links.items[i], &place)) continue;
         struct target target = target_at(router, &place, true);
         size_t start = router->targets.size;
         target_add(&router->targets, &target);
@@ -161,9 +182,9 @@ static bool gather_targets(struct router *router, const Kith__Outlinks *outlinks
     return router->targets.size <= LETTER_BYTES_MAX;
 }
 
-static void route_list(struct router *router, const Kith__CrawlEvent *event,
+static void route_list(struct router *router, const struct crawl_event *event,
                        const struct record *record) {
-    if (!gather_targets(router, event->outlinks)) {
+    if (!gather_targets(router, event)) {
         task_reject(router->task, record, "once resolved, the page's links are more than %d MB",
                     LETTER_BYTES_MAX >> 20);
         return;
@@ -178,10 +199,10 @@ static void route_list(struct router *router, const Kith__CrawlEvent *event,
 }
 
 /* A redirect to no usable URL still ends the page, and is shown as leading nowhere known. */
-static void route_redirect(struct router *router, const Kith__CrawlEvent *event,
+static void route_redirect(struct router *router, const struct crawl_event *event,
                            const struct record *record) {
     struct place place;
-    bool usable = resolve(router, bytes_of(event->redirect), &place);
+    bool usable = resolve(router, event->redirect, &place);
     if (usable && tag_type(target_at(router, &place, true).tag) == LINK_SELF) {
         counts_add(&router->skipped, COUNT_SELF_REDIRECTS, 1);
         return;
@@ -194,20 +215,19 @@ static void route_redirect(struct router *router, const Kith__CrawlEvent *event,
         buffer_add(router->letter, bytes_of("(elsewhere)"));
 }
 
-void router_route(struct router *router, const Kith__CrawlEvent *event,
+void router_route(struct router *router, const struct crawl_event *event,
                   const struct record *record) {
-    bool is_link = *event->source;
-    if (!enter_page(router, bytes_of(is_link ? event->source : event->url), record)) return;
-    if (is_link) {
+    if (!enter_page(router, event->page, record)) return;
+    if (event->target.size) {
         route_link(router, event, record);
         return;
     }
-    if (event->deleted || event->not_found || (!*event->redirect && !event->outlinks)) {
+    if (event->deleted || event->not_found || (!event->redirect.size && !event->has_outlinks)) {
         begin_letter(router, event->deleted     ? LETTER_GONE
                              : event->not_found ? LETTER_NOT_FOUND
                                                 : LETTER_SEEN);
         add_stamp(router, event, record);
-    } else if (*event->redirect) {
+    } else if (event->redirect.size) {
         route_redirect(router, event, record);
     } else {
         route_list(router, event, record);

@@ -2,13 +2,12 @@
  * state and can run on every core. */
 #pragma once
 
-#include "dataflow/task.h"
-#include "proto/events.pb-c.h"
+#include "events/crawl_event.h"
 
 struct router *router_open(struct task *task);
 void router_close(struct router *router);
 /* Rejects the record if the page's URL is of no use. A link of no use is only tallied. */
-void router_route(struct router *router, const Kith__CrawlEvent *event,
+void router_route(struct router *router, const struct crawl_event *event,
                   const struct record *record);
 /* Sends all that has been routed. */
 void router_flush(struct router *router);

@@ -22,10 +22,12 @@ static const struct kafka_property routed[] = {
     {0},
 };
 
-/* The lag bounds how long an erased id outlives its tombstone. */
+/* Most rows of a backfill are replaced within minutes, so compacting them sooner only copies them.
+ * The longest lag bounds how long an erased id outlives its tombstone. */
 static const struct kafka_property changelog[] = {
     {"cleanup.policy", "compact", true},
     {"delete.retention.ms", FORTNIGHT_MS, true},
+    {"min.compaction.lag.ms", "600000", false},
     {"max.compaction.lag.ms", WEEK_MS, false},
     {"segment.bytes", "67108864", false},
     LARGE_RECORDS,

@@ -74,7 +74,7 @@ bool producer_open(struct producer *producer, struct kafka *kafka, const char *t
         /* The records are ours to keep, and a commit flushes them. */
         {"queue.buffering.max.messages", "2147483647", false},
         {"queue.buffering.max.kbytes", "2147483647", false},
-        {"linger.ms", "100", false},
+        {"linger.ms", "5", false},
         {"delivery.report.only.error", "false", true},
         {0},
     };

@@ -66,6 +66,8 @@ void engine_stop(struct engine *engine, struct running_task *running) {
     VEC_FREE(&running->task.staged);
     VEC_FREE(&running->task.gauges);
     arena_free(&running->task.arena);
+    VEC_FREE(&running->prepared.staged);
+    arena_free(&running->prepared.arena);
     free(running);
 }
 
@@ -129,7 +131,7 @@ static void process_inbox(struct running_task *running) {
     VEC_EACH (op, &running->operators)
         if (op->type->after_batch) op->type->after_batch(op->self);
     if (running->task.input->kind == TOPIC_INPUT)
-        running->uncommitted_inputs += running->inbox.count;
+        running->unprepared_inputs += running->inbox.count;
     running->inbox.count = 0;
 }
 
@@ -192,16 +194,31 @@ void engine_process(struct engine *engine, engine_addressee *addressee, void *ar
     while (deliver(engine, addressee, argument));
 }
 
+static size_t input_size(const struct running_task *running) {
+    return running->task.input->kind == TOPIC_INPUT ? inbox_size(running) : 0;
+}
+
+void engine_process_inputs(struct engine *engine) {
+    run_round(engine, input_size, process_inbox);
+}
+
 static size_t likely_writes(const struct running_task *running) {
     return 1 + budget_cache_bytes(running);
 }
 
 static void stage_writes(struct running_task *running) {
     INVARIANT(!running->has_worked);
-    size_t sent = running->task.routed.count;
+    struct task *task = &running->task;
+    size_t sent = task->routed.count;
     VEC_EACH (op, &running->operators)
         if (op->type->before_commit) op->type->before_commit(op->self);
-    INVARIANT(running->task.routed.count == sent);
+    INVARIANT(task->routed.count == sent && !running->prepared.staged.count);
+    if (!sent && !task->staged.count) arena_reset(&task->arena);
+    struct arena spare = running->prepared.arena;
+    running->prepared = (struct prepared){task->staged, task->arena, running->unprepared_inputs};
+    task->arena = spare;
+    task->staged = (outgoing_list){0};
+    task->staged_bytes = running->unprepared_inputs = 0;
 }
 
 bool engine_prepare(struct engine *engine, struct error *error) {
@@ -212,7 +229,7 @@ bool engine_prepare(struct engine *engine, struct error *error) {
 
 void engine_store_rows(struct engine *engine) {
     VEC_EACH (running, &engine->tasks)
-        VEC_EACH (row, &(*running)->task.staged)
+        VEC_EACH (row, &(*running)->prepared.staged)
             if (topic_is_table(row->topic))
                 tables_put(engine->tables, row->topic, row->partition, row->key, row->value);
 }
@@ -243,22 +260,20 @@ void engine_report(struct engine *engine) {
 void engine_committed(struct engine *engine) {
     uint64_t earlier_inputs = engine->health.input_records;
     VEC_EACH (running, &engine->tasks) {
-        struct task *task = &(*running)->task;
+        struct prepared *prepared = &(*running)->prepared;
         VEC_EACH (open, &engine->views)
             if (!holds_view(*running, open->type))
-                VEC_EACH (row, &task->staged) show_row(open, row);
-        VEC_EACH (record, &task->staged) {
+                VEC_EACH (row, &prepared->staged) show_row(open, row);
+        VEC_EACH (record, &prepared->staged) {
             engine->health.rejected_records += record->topic == &rejected_topic;
             observe(engine, record);
         }
-        engine->health.input_records += (*running)->uncommitted_inputs;
-        (*running)->uncommitted_inputs = 0;
+        engine->health.input_records += prepared->inputs;
         (*running)->has_sent = false;
-        task->work_waits = FOR_NOTHING;
-        task->routed.count = task->staged_bytes = 0;
-        VEC_FREE(&task->staged);
+        (*running)->task.work_waits = FOR_NOTHING;
         if (!engine->catching_up && !(*running)->inbox.count) VEC_FREE(&(*running)->inbox);
-        arena_reset(&task->arena);
+        VEC_FREE(&prepared->staged);
+        arena_reset(&prepared->arena);
     }
     budget_share_out(engine, engine->health.input_records > earlier_inputs);
     engine->health.commits++;

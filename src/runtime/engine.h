@@ -17,6 +17,13 @@ struct running_operator {
     void *self;
 };
 
+/* A task's part in the commit that is under way. */
+struct prepared {
+    outgoing_list staged;
+    struct arena arena;
+    uint64_t inputs;
+};
+
 struct running_task {
     struct task task;
     VEC(struct record) inbox;
@@ -24,7 +31,9 @@ struct running_task {
     bool has_view;
     bool has_worked; /* since engine_process() */
     bool has_sent;   /* straight to another task, in this commit */
-    uint64_t uncommitted_inputs;
+    uint64_t unprepared_inputs;
+    struct prepared prepared;
+    size_t carried; /* the bus's: how many of the staged records it has taken */
 };
 
 struct open_view {
@@ -70,6 +79,9 @@ typedef struct running_task *engine_addressee(void *argument, const struct outgo
 /* Empties the inboxes through the operators, until they have sent each other all that they can.
  * It must come between deferred work and the commit. */
 void engine_process(struct engine *engine, engine_addressee *addressee, void *argument);
+/* Only the inboxes of the input topics. Their tasks have no state, so they alone may run while a
+ * commit is under way. What they write belongs to the next one. */
+void engine_process_inputs(struct engine *engine);
 /* One slice of deferred work for each task that has some. Returns whether any had. */
 bool engine_work(struct engine *engine);
 /* Whether some of that work has filled the commit. */
@@ -77,11 +89,12 @@ bool engine_wants_commit(const struct engine *engine);
 size_t engine_task_backlog(const struct running_task *running);
 size_t engine_backlog(const struct engine *engine);
 
-/* Has the operators stage all that belongs to this commit. Fails if the state has. */
+/* Has the operators stage all that belongs to this commit, and sets it aside as `prepared`. The
+ * bus then empties `routed`. Fails if the state has. */
 MUST_USE bool engine_prepare(struct engine *engine, struct error *error);
-/* Adds the staged rows to the tables' batch. */
+/* Adds the prepared rows to the tables' batch. */
 void engine_store_rows(struct engine *engine);
-/* After the tables are written: updates the views, forgets what was staged and trims caches. */
+/* After the tables are written: updates the views, forgets what was prepared and trims caches. */
 void engine_committed(struct engine *engine);
 
 /* Tells the observer how things stand. engine_committed() does that too. */

@@ -54,7 +54,7 @@ static void expect_graph(struct host_graph *hosts, const struct plain *plain) {
 
 static void follow(struct host_graph *hosts, const struct driver *driver) {
     VEC_EACH (running, &driver->bus->engine.tasks)
-        VEC_EACH (row, &(*running)->task.staged)
+        VEC_EACH (row, &(*running)->prepared.staged)
             if (row->topic == &host_graph_table)
                 host_graph_apply(hosts, row->topic, row->key, row->value);
 }

@@ -151,7 +151,7 @@ static void replicate(struct driver *driver, struct random *random, void *follow
     REQUIRE(engine_prepare(&driver->bus->engine, &error), "%s", error.text);
     VEC(const struct outgoing *) rows = {0};
     VEC_EACH (running, &driver->bus->engine.tasks)
-        VEC_EACH (row, &(*running)->task.staged)
+        VEC_EACH (row, &(*running)->prepared.staged)
             if (topics_include(recommender_view.tables, row->topic)) VEC_PUSH(&rows, row);
     while (rows.count) {
         const struct outgoing **place = &rows.items[random_below(random, (uint32_t)rows.count)];
@@ -160,7 +160,7 @@ static void replicate(struct driver *driver, struct random *random, void *follow
         if (random_below(random, 8)) *place = rows.items[--rows.count];
     }
     VEC_FREE(&rows);
-    driver_commit(driver);
+    driver_end_commit(driver);
 }
 
 TEST(another_instance_follows_rows_in_any_order) {

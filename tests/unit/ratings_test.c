@@ -291,7 +291,8 @@ static size_t staged_rows(struct driver *driver) {
     REQUIRE(engine_prepare(&driver->bus->engine, &error), "%s", error.text);
     size_t rows = 0;
     VEC_EACH (running, &driver->bus->engine.tasks)
-        VEC_EACH (row, &(*running)->task.staged) rows += topic_is_table(row->topic);
+        VEC_EACH (row, &(*running)->prepared.staged) rows += topic_is_table(row->topic);
+    driver_end_commit(driver);
     return rows;
 }
 

@@ -73,6 +73,9 @@ static void step(struct world *world, struct instance *instance) {
                                                .workers = &workers_alone}};
     instance->up = instance->inside_step = true;
     enum outcome outcome = starting ? session_open(session) : session_step(session);
+    /* As the work of a backfill does. */
+    if (outcome == OUTCOME_OK && !session->transaction.is_sent && world->sent % 2)
+        outcome = transaction_send_staged(session);
     instance->inside_step = false;
     REQUIRE(outcome != OUTCOME_FATAL, "%s", session->client->error.text);
     if (outcome == OUTCOME_OK) return;
