@@ -73,6 +73,19 @@ void driver_commit(struct driver *driver) {
     REQUIRE(embedded_commit(driver->bus, &error), "%s", error.text);
 }
 
+void driver_begin_commit(struct driver *driver) {
+    struct error error;
+    embedded_drain(driver->bus);
+    REQUIRE(engine_prepare(&driver->bus->engine, &error), "%s", error.text);
+}
+
+void driver_end_commit(struct driver *driver) {
+    struct error error;
+    engine_store_rows(&driver->bus->engine);
+    REQUIRE(tables_write(driver->bus->engine.tables, &error), "%s", error.text);
+    engine_committed(&driver->bus->engine);
+}
+
 void driver_settle(struct driver *driver) {
     struct error error;
     REQUIRE(embedded_settle(driver->bus, &error), "%s", error.text);

@@ -26,6 +26,9 @@ void driver_close(struct driver *driver);
 void driver_send(struct driver *driver, const ProtobufCMessage *event);
 void driver_send_bytes(struct driver *driver, const struct topic *input, struct bytes value);
 void driver_commit(struct driver *driver);
+/* The same in two halves, between which the tasks' `prepared` can be read. It keeps no outputs. */
+void driver_begin_commit(struct driver *driver);
+void driver_end_commit(struct driver *driver);
 void driver_settle(struct driver *driver);
 /* Loses all that is not committed, and starts again. */
 void driver_crash(struct driver *driver);

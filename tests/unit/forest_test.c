@@ -43,6 +43,19 @@ static void check_worked_case(char *line) {
     driver_close(driver);
 }
 
+TEST(a_long_list_counts_repeated_hrefs_once_but_tallies_each_useless_one) {
+    struct driver *driver = crawl_open("");
+    struct buffer links = {0};
+    for (int i = 0; i < 20; i++) buffer_printf(&links, "b#%d b\1#%d #%d mailto:x ", i, i, i);
+    buffer_add(&links, bytes_of("b\1"));
+    crawl_page(driver, 1, "http://a.org/1/", buffer_text(&links));
+    crawl_page(driver, 1, "http://a.org/2/", buffer_text(&links));
+    expect_links(TOTAL(driver)->links, "self=2 intra_directory=4");
+    assert_int_equal(TOTAL(driver)->skipped->other_scheme, 40);
+    buffer_free(&links);
+    driver_close(driver);
+}
+
 TEST(worked_cases) {
     FILE *file = fopen(TESTS_FOLDER "/cases/links.tsv", "re");
     REQUIRE(file, "no cases");
@@ -307,7 +320,8 @@ TEST(verify_notices_damage) {
     }
 }
 
-RUN_TESTS(CASE(worked_cases), CASE(table_one_spans_hosts),
+RUN_TESTS(CASE(a_long_list_counts_repeated_hrefs_once_but_tallies_each_useless_one),
+          CASE(worked_cases), CASE(table_one_spans_hosts),
           CASE(a_page_outlives_what_does_not_concern_it), CASE(a_bad_link_costs_only_itself),
           CASE(a_base_applies_to_its_own_event_only), CASE(options_change_the_counts),
           CASE(activity_follows_event_time), CASE(paths_that_are_traps),

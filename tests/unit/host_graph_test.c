@@ -52,21 +52,13 @@ static void expect_graph(struct host_graph *hosts, const struct plain *plain) {
     assert_int_equal(hosts->graph.arcs, arcs);
 }
 
-static void follow(struct host_graph *hosts, const struct driver *driver) {
+static void commit_and_follow(struct driver *driver, struct host_graph *hosts) {
+    driver_begin_commit(driver);
     VEC_EACH (running, &driver->bus->engine.tasks)
         VEC_EACH (row, &(*running)->prepared.staged)
             if (row->topic == &host_graph_table)
                 host_graph_apply(hosts, row->topic, row->key, row->value);
-}
-
-/* Commits as the bus does, but shows the rows to `hosts` on the way. */
-static void commit_and_follow(struct driver *driver, struct host_graph *hosts) {
-    embedded_drain(driver->bus);
-    assert_true(engine_prepare(&driver->bus->engine, &(struct error){0}));
-    follow(hosts, driver);
-    engine_store_rows(&driver->bus->engine);
-    assert_true(tables_write(driver->bus->engine.tables, &(struct error){0}));
-    engine_committed(&driver->bus->engine);
+    driver_end_commit(driver);
 }
 
 TEST(hubs_outgrow_their_blocks_and_shrink_again) {

@@ -146,9 +146,7 @@ TEST(lists_do_not_depend_on_order_partitions_or_hash_seed) {
 
 /* Gives another view what is staged, with the keys in any order and some twice, then commits. */
 static void replicate(struct driver *driver, struct random *random, void *follower) {
-    struct error error;
-    embedded_drain(driver->bus);
-    REQUIRE(engine_prepare(&driver->bus->engine, &error), "%s", error.text);
+    driver_begin_commit(driver);
     VEC(const struct outgoing *) rows = {0};
     VEC_EACH (running, &driver->bus->engine.tasks)
         VEC_EACH (row, &(*running)->prepared.staged)

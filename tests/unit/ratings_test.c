@@ -285,10 +285,7 @@ TEST(an_item_stays_known_while_a_title_or_a_hiding_names_it) {
 }
 
 static size_t staged_rows(struct driver *driver) {
-    struct error error;
-    embedded_drain(driver->bus);
-    embedded_drain(driver->bus);
-    REQUIRE(engine_prepare(&driver->bus->engine, &error), "%s", error.text);
+    driver_begin_commit(driver);
     size_t rows = 0;
     VEC_EACH (running, &driver->bus->engine.tasks)
         VEC_EACH (row, &(*running)->prepared.staged) rows += topic_is_table(row->topic);
