@@ -58,7 +58,7 @@ struct client_calls {
     /* Returns early when there may be something to poll. */
     void (*wait)(struct client *client, int64_t duration_ms);
 
-    enum outcome (*resume)(struct client *client, struct place assigned);
+    enum outcome (*resume)(struct client *client, const struct place *assigned, size_t count);
     enum outcome (*release)(struct client *client);
     /* How many offsets the partition is known to hold beyond this place. */
     int64_t (*lag)(struct client *client, struct place place);

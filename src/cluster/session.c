@@ -17,6 +17,7 @@ const struct option_spec session_options[] = {
 
 enum {
     IDLE_WAIT_MS = 100,
+    TAKING_OVER_MS = 100,
     REPORT_MS = 2000,
     BATCH_BYTES_MIN = 512 << 10,
     SLOW_COMMIT_MS = 3000,
@@ -105,10 +106,10 @@ static enum outcome on_assigned(struct session *session, const struct delivery *
     for (size_t i = 0; i < delivery->partition_count; i++)
         VEC_PUSH(&session->claims, (struct claim){.next = delivery->partitions[i]});
     session->has_joined = true;
-    if (delivery->partition_count)
-        log_info("took %zu partitions, and has %zu", delivery->partition_count,
-                 session->claims.count);
-    if (delivery->partition_count) TRY(find_routed_ends(session));
+    if (delivery->partition_count == 0) return OUTCOME_OK;
+    session->assigned_ms = now_ms(session);
+    log_info("took %zu partitions, and has %zu", delivery->partition_count, session->claims.count);
+    TRY(find_routed_ends(session));
     return changelogs_restore(&session->changelogs, delivery->partitions,
                               delivery->partition_count);
 }
@@ -198,31 +199,23 @@ static enum outcome gather(struct session *session, bool *drained) {
     return OUTCOME_OK;
 }
 
-static enum outcome start_task(struct session *session, struct claim *claim) {
+/* Returns whether its partition is to be read. */
+static bool start_task(struct session *session, struct claim *claim) {
     const struct topic *input = claim->next.topic;
     changelogs_take(&session->changelogs, claim->next);
     claim->running = engine_start(&session->engine, input, claim->next.partition);
     session->stirred = true;
-    if (!input->needs_option || options_text(options_of(session), input->needs_option))
-        return session->client->calls->resume(session->client, claim->next);
+    if (!input->needs_option || options_text(options_of(session), input->needs_option)) return true;
     if (claim->next.partition == 0)
         log_info("the topic %s is left unread until --%s is given", input->name,
                  input->needs_option);
-    return OUTCOME_OK;
+    return false;
 }
 
-static enum outcome start_restored_tasks(struct session *session) {
-    size_t waiting = 0;
-    VEC_EACH (claim, &session->claims) {
-        if (claim->running) continue;
-        if (changelogs_remaining(&session->changelogs, claim->next))
-            waiting++;
-        else
-            TRY(start_task(session, claim));
-    }
-    if (session->engine.now_ms < session->report_due_ms && waiting) return OUTCOME_OK;
+static void report_restoring(struct session *session, size_t waiting) {
+    if (session->engine.now_ms < session->report_due_ms && waiting) return;
     session->report_due_ms = session->engine.now_ms + REPORT_MS;
-    if (!waiting) return OUTCOME_OK;
+    if (!waiting) return;
     int64_t read = 0, total = 0;
     VEC_EACH (log, &session->changelogs.all) {
         read += log->next_offset < log->target_offset ? log->next_offset : log->target_offset;
@@ -230,7 +223,37 @@ static enum outcome start_restored_tasks(struct session *session) {
     }
     log_info("restoring %zu partitions: %" PRId64 " of %" PRId64 " changelog offsets read", waiting,
              read, total);
-    return OUTCOME_OK;
+}
+
+/* New partitions have a tail to restore, and input that has waited. For a moment, those go first.
+ */
+static bool is_taking_over(const struct session *session) {
+    int64_t since_ms = session->engine.now_ms - session->assigned_ms;
+    return since_ms >= 0 && since_ms < TAKING_OVER_MS;
+}
+
+static enum outcome start_restored_tasks(struct session *session) {
+    size_t waiting = 0;
+    VEC_EACH (claim, &session->claims)
+        waiting += !claim->running && changelogs_remaining(&session->changelogs, claim->next);
+    report_restoring(session, waiting);
+    /* Tasks that start together hand each other their records, without a trip through Kafka. */
+    if (waiting && is_taking_over(session)) return OUTCOME_OK;
+    VEC(struct place) started = {0};
+    VEC_EACH (claim, &session->claims)
+        if (!claim->running && !changelogs_remaining(&session->changelogs, claim->next) &&
+            start_task(session, claim))
+            VEC_PUSH(&started, claim->next);
+    if (started.count == 0) return OUTCOME_OK;
+    enum outcome outcome =
+        session->client->calls->resume(session->client, started.items, started.count);
+    VEC_FREE(&started);
+    return outcome;
+}
+
+static bool do_deferred_work(struct session *session) {
+    return !is_taking_over(session) && !session->engine.catching_up &&
+           engine_work(&session->engine);
 }
 
 /* A large batch is a backfill, unless batches have been that large for some time. */
@@ -287,9 +310,8 @@ static enum outcome begin_commit(struct session *session) {
     engine_process(engine, addressee, session);
     TRY_OR_STOP(judge_rejections(session));
     /* So that a rater's new outputs can commit with the rating. */
-    if (!engine->catching_up)
-        while (engine_work(engine) && now_ms(session) < started_ms + session->commit_ms / 4) {
-        }
+    while (do_deferred_work(session) && now_ms(session) < started_ms + session->commit_ms / 4) {
+    }
     engine_process(engine, addressee, session);
 
     session->sent_full_batch = session->gathered_bytes >= session->batch_bytes;
@@ -305,10 +327,11 @@ enum outcome session_commit(struct session *session) {
     return end_commit(session);
 }
 
-/* Records that are only on their way between operators have waited out one interval already. */
+/* Records on their way between operators, or to a new owner, have waited out an interval already.
+ */
 static int64_t idle_interval_ms(const struct session *session) {
     bool only_routed = session->gathered_records && !session->gathered_input;
-    return only_routed ? session->commit_ms / 4 : session->commit_ms;
+    return only_routed || is_taking_over(session) ? session->commit_ms / 4 : session->commit_ms;
 }
 
 /* A backfill gains from larger commits, and so does the work that it leaves. */
@@ -344,7 +367,7 @@ enum outcome session_step(struct session *session) {
     if (session->stirred && (due || session->gathered_bytes >= session->batch_bytes))
         return begin_commit(session);
     if (!drained) return OUTCOME_OK;
-    if (!session->engine.catching_up && engine_work(&session->engine)) {
+    if (do_deferred_work(session)) {
         session->stirred = true;
         return session->engine.budget.backfilling ? transaction_send_staged(session) : OUTCOME_OK;
     }

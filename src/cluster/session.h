@@ -30,7 +30,7 @@ struct session {
     struct transaction transaction;
     struct arena arena; /* holds the input */
     size_t gathered_bytes, gathered_records, batch_bytes;
-    int64_t commit_ms, last_commit_ms, last_input_ms, report_due_ms;
+    int64_t commit_ms, last_commit_ms, last_input_ms, assigned_ms, report_due_ms;
     double records_per_ms; /* lately */
     /* Something has happened since the last commit. */
     bool stirred;

@@ -150,9 +150,13 @@ static void sum_up_row(struct graph_node *node, uint32_t *places) {
     node->degree = kept;
 }
 
-void graph_sum_up(struct graph *graph, double (*weight_of)(double sum)) {
-    uint32_t *places = NEW_ARRAY(uint32_t, graph->nodes.count);
-    VEC_EACH (node, &graph->nodes) {
+uint32_t graph_sum_up(struct graph *graph, uint32_t first, size_t arcs_max,
+                      double (*weight_of)(double sum)) {
+    uint32_t *places = NEW_ARRAY(uint32_t, graph->nodes.count), next = first;
+    /* So that clearing `places` is a small part of the work. */
+    arcs_max += graph->arcs + graph->nodes.count;
+    while (next < graph->nodes.count && graph->arcs < arcs_max) {
+        struct graph_node *node = &graph->nodes.items[next++];
         sum_up_row(node, places);
         double strength = 0;
         for (uint32_t i = 0; i < node->degree; i++)
@@ -162,6 +166,7 @@ void graph_sum_up(struct graph *graph, double (*weight_of)(double sum)) {
         graph->arc_bytes += row_bytes(node);
     }
     free(places);
+    return next;
 }
 
 size_t graph_memory_bytes(const struct graph *graph) {

@@ -59,8 +59,10 @@ static inline void graph_heap_up(struct graph *graph, uint32_t a, uint32_t b, do
     second->neighbours[second->degree++] = a;
 }
 
-/* Makes one edge of each pair's amounts. */
-void graph_sum_up(struct graph *graph, double (*weight_of)(double sum));
+/* Makes one edge of each pair's amounts, for the nodes from `first` on, until it has about
+ * `arcs_max` more arcs. Returns the next node. */
+uint32_t graph_sum_up(struct graph *graph, uint32_t first, size_t arcs_max,
+                      double (*weight_of)(double sum));
 
 size_t graph_memory_bytes(const struct graph *graph);
 void graph_free(struct graph *graph);

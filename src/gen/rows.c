@@ -43,10 +43,12 @@ static void choose_order(struct rows *rows, const struct graph *graph, uint32_t 
     VEC_FREE(&found);
 }
 
-static void copy_arcs(struct rows *rows, const struct graph *graph, const uint32_t *row_of) {
+static void copy_arcs(struct rows *rows, const struct graph *graph, const uint32_t *row_of,
+                      size_t arcs_max) {
     double lightest = INFINITY, heaviest = 0;
-    size_t at = 0;
-    for (uint32_t row = 0; row < rows->count; row++) {
+    size_t first = rows->starts[rows->copied], at = first;
+    while (rows->copied < rows->count && at - first < arcs_max) {
+        uint32_t row = rows->copied++;
         const struct graph_node node = graph->nodes.items[rows->nodes[row]];
         for (uint32_t i = 0; i < node.degree; i++, at++) {
             double weight = node.weights[i];
@@ -59,11 +61,7 @@ static void copy_arcs(struct rows *rows, const struct graph *graph, const uint32
         rows->strengths[row] = (struct row_strength){(float)node.strength, 0, 0};
         rows->starts[row + 1] = at;
     }
-    for (size_t i = 0; i < ROWS_PADDING; i++) {
-        rows->neighbours[at + i] = 0;
-        rows->weights[at + i] = rows->rough_weights[at + i] = 1;
-    }
-    rows->suits_floats = weights_suit_floats(lightest, heaviest);
+    rows->suits_floats &= weights_suit_floats(lightest, heaviest);
 }
 
 static void count_leaves(struct rows *rows) {
@@ -80,7 +78,7 @@ static void count_leaves(struct rows *rows) {
     }
 }
 
-struct rows *rows_open(const struct graph *graph, uint32_t node, uint32_t *row_of) {
+struct rows *rows_begin(const struct graph *graph, uint32_t node, uint32_t *row_of) {
     struct rows *rows = NEW(struct rows);
     choose_order(rows, graph, node, row_of);
     rows->starts = NEW_ARRAY(size_t, (size_t)rows->count + 1);
@@ -88,8 +86,25 @@ struct rows *rows_open(const struct graph *graph, uint32_t node, uint32_t *row_o
     rows->neighbours = memory_resize(NULL, rows->arcs + ROWS_PADDING, sizeof(uint32_t));
     rows->weights = memory_resize(NULL, rows->arcs + ROWS_PADDING, sizeof(double));
     rows->rough_weights = memory_resize(NULL, rows->arcs + ROWS_PADDING, sizeof(float));
-    copy_arcs(rows, graph, row_of);
+    for (size_t at = rows->arcs; at < rows->arcs + ROWS_PADDING; at++) {
+        rows->neighbours[at] = 0;
+        rows->weights[at] = rows->rough_weights[at] = 1;
+    }
+    rows->suits_floats = true;
+    return rows;
+}
+
+bool rows_copy_slice(struct rows *rows, const struct graph *graph, const uint32_t *row_of,
+                     size_t arcs_max) {
+    copy_arcs(rows, graph, row_of, arcs_max);
+    if (rows->copied < rows->count) return false;
     count_leaves(rows);
+    return true;
+}
+
+struct rows *rows_open(const struct graph *graph, uint32_t node, uint32_t *row_of) {
+    struct rows *rows = rows_begin(graph, node, row_of);
+    rows_copy_slice(rows, graph, row_of, SIZE_MAX);
     return rows;
 }
 

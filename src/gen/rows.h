@@ -28,6 +28,8 @@ struct rows {
     struct row_strength *strengths;
     uint32_t first_leaf; /* the rows with one arc come last */
     bool suits_floats;
+
+    uint32_t copied; /* rows, between rows_begin() and the last slice */
 };
 
 static inline uint32_t rows_degree(const struct rows *rows, uint32_t row) {
@@ -45,4 +47,8 @@ uint32_t *rows_new_index(const struct graph *graph);
 /* Copies the part that holds `node`. Its entries in `row_of` must be ROW_NONE, and are filled in.
  */
 struct rows *rows_open(const struct graph *graph, uint32_t node, uint32_t *row_of);
+/* The same in slices, between which the graph must not change. The last one returns true. */
+struct rows *rows_begin(const struct graph *graph, uint32_t node, uint32_t *row_of);
+bool rows_copy_slice(struct rows *rows, const struct graph *graph, const uint32_t *row_of,
+                     size_t arcs_max);
 void rows_close(struct rows *rows);

@@ -243,11 +243,16 @@ bool standing_work(struct standing *standing, size_t arc_visits) {
         case FALLING_BACK: standing_start_over(standing, NULL, 0); break;
         case SOLVING: fall_back_advance(standing); break;
         }
+        if (standing_gives_up(standing)) return false;
         done += standing->work.arc_visits - before;
     }
     if (!standing_settled(standing)) return false;
     forget_disturbance(standing);
     return true;
+}
+
+bool standing_gives_up(const struct standing *standing) {
+    return standing->phase == FALLING_BACK;
 }
 
 bool standing_settled(const struct standing *standing) {

@@ -8,6 +8,7 @@ enum { SLICE_EDGES = 200000 };
 
 struct graph_build {
     VEC(struct link_block *) left, replaced;
+    uint32_t summed_nodes;
 };
 
 static uint64_t key_of(uint32_t source, uint64_t number) {
@@ -113,7 +114,9 @@ bool host_links_build(struct host_links *links, size_t nodes, struct graph *grap
             graph_heap_up(graph, block->source, block->edges[i].target, block->edges[i].links);
         edges += block->count;
     }
-    graph_sum_up(graph, weight_of_links);
+    build->summed_nodes =
+        graph_sum_up(graph, build->summed_nodes, 2 * SLICE_EDGES, weight_of_links);
+    if (build->summed_nodes < graph->nodes.count) return false;
     host_links_end_build(links);
     return true;
 }

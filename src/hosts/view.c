@@ -3,7 +3,7 @@
 #include "hosts/table.h"
 
 /* Each is a few milliseconds of work. */
-enum { SLICE_PAIRS = 10000, SLICE_ARC_VISITS = 200000 };
+enum { SLICE_PAIRS = 10000, SLICE_ARC_VISITS = 200000, SLICE_ARC_COPIES = 500000 };
 
 static void *view_open(struct state *state) {
     struct host_view *view = NEW(struct host_view);
@@ -32,6 +32,7 @@ static void drop_parts(struct host_view *view) {
     VEC_FREE(&view->parts);
     free(view->row_of);
     view->row_of = NULL;
+    view->unfinished_part = NULL;
 }
 
 static void view_close(void *argument) {
@@ -113,25 +114,47 @@ static void apply_pair(struct host_view *view, struct host_pair pair) {
         standing_edge_changed((*watch)->standing, pair.a, pair.b, old_weight, weight);
 }
 
+/* The copy of the part that holds the node, which may have just been begun. */
 static const struct rows *part_with(struct host_view *view, uint32_t node) {
     if (!view->row_of) view->row_of = rows_new_index(&view->hosts.graph);
     uint32_t row = view->row_of[node];
     VEC_EACH (part, &view->parts)
         if (row < (*part)->count && (*part)->nodes[row] == node) return *part;
-    VEC_PUSH(&view->parts, rows_open(&view->hosts.graph, node, view->row_of));
-    return view->parts.items[view->parts.count - 1];
+    view->unfinished_part = rows_begin(&view->hosts.graph, node, view->row_of);
+    VEC_PUSH(&view->parts, view->unfinished_part);
+    return view->unfinished_part;
 }
 
-static void start_over(struct host_view *view, struct watch *watch) {
+/* False if copying a part takes more slices. */
+static bool finish_part(struct host_view *view) {
+    if (view->unfinished_part &&
+        rows_copy_slice(view->unfinished_part, &view->hosts.graph, view->row_of, SLICE_ARC_COPIES))
+        view->unfinished_part = NULL;
+    return !view->unfinished_part;
+}
+
+static bool start_over(struct host_view *view, struct watch *watch) {
+    if (!finish_part(view)) return false;
     const struct rows *part =
         graph_node(&view->hosts.graph, watch->seed)->degree ? part_with(view, watch->seed) : NULL;
+    if (!finish_part(view)) return false;
     standing_start_over(watch->standing, part, part ? view->row_of[watch->seed] : 0);
     watch->starts_over = false;
+    return true;
 }
 
 static void work_on_watch(void *view, size_t index, size_t worker) {
     (void)worker;
-    standing_work(((struct host_view *)view)->watches.items[index]->standing, SLICE_ARC_VISITS);
+    struct watch *watch = ((struct host_view *)view)->watches.items[index];
+    standing_work(watch->standing, SLICE_ARC_VISITS);
+    watch->starts_over = standing_gives_up(watch->standing);
+}
+
+static bool round_is_over(const struct host_view *view) {
+    size_t backlog = view->applying.count;
+    VEC_EACH (watch, &view->watches)
+        backlog += !(*watch)->starts_over ? watch_backlog(*watch) : view->unfinished_part != NULL;
+    return backlog == 0;
 }
 
 void host_view_work(struct host_view *view, struct workers *workers) {
@@ -139,16 +162,14 @@ void host_view_work(struct host_view *view, struct workers *workers) {
         host_graph_build(&view->hosts);
         return;
     }
-    size_t backlog = view->applying.count;
-    VEC_EACH (watch, &view->watches) backlog += (*watch)->starts_over ? 0 : watch_backlog(*watch);
-    if (backlog == 0) start_round(view);
+    if (round_is_over(view)) start_round(view);
     if (view->hosts.links.build) return;
     for (size_t done = 0; done < SLICE_PAIRS && view->applying.count > 0; done++)
         apply_pair(view, view->applying.items[--view->applying.count]);
     if (view->applying.count > 0) return;
     VEC_FREE(&view->applying);
     VEC_EACH (watch, &view->watches)
-        if ((*watch)->starts_over) start_over(view, *watch);
+        if ((*watch)->starts_over && !start_over(view, *watch)) return;
     workers_for(workers, view->watches.count, work_on_watch, view);
     bool solved = true;
     VEC_EACH (watch, &view->watches) solved &= is_solved(*watch);

@@ -13,7 +13,7 @@ struct watch {
     struct standing *standing;
     host_list doubted; /* hosts to look at again, besides those whose GENs have changed */
     uint32_t seed;
-    bool starts_over; /* it is new, or the graph is */
+    bool starts_over; /* it is new, the graph is, or local work has given up */
 };
 
 struct host_view {
@@ -23,6 +23,7 @@ struct host_view {
     /* The copies that watches which started over are solved on, and each node's row there. */
     VEC(struct rows *) parts;
     uint32_t *row_of;
+    struct rows *unfinished_part;
     /* The host graph is read only when there is work for it, so that a start need not wait. */
     uint32_t loaded_partitions;
     /* Its tasks take turns, so that a round stays short. */

@@ -15,8 +15,8 @@ struct request {
 };
 
 static struct request request_open(struct kafka *kafka, rd_kafka_admin_op_t operation) {
-    struct request request = {kafka, rd_kafka_AdminOptions_new(kafka->reader, operation),
-                              .queue = rd_kafka_queue_new(kafka->reader),
+    struct request request = {kafka, rd_kafka_AdminOptions_new(kafka->asker, operation),
+                              .queue = rd_kafka_queue_new(kafka->asker),
                               .wait_ms = kafka->timeout_ms + 1000};
     rd_kafka_AdminOptions_set_request_timeout(request.options, kafka->timeout_ms, NULL, 0);
     return request;
@@ -127,7 +127,7 @@ bool admin_describe(struct kafka *kafka, struct remote_topics *topics, struct er
     rd_kafka_TopicCollection_t *collection = rd_kafka_TopicCollection_of_topic_names(names, count);
     struct request request = request_open(kafka, RD_KAFKA_ADMIN_OP_DESCRIBETOPICS);
     rd_kafka_AdminOptions_set_include_authorized_operations(request.options, true);
-    rd_kafka_DescribeTopics(kafka->reader, collection, request.options, request.queue);
+    rd_kafka_DescribeTopics(kafka->asker, collection, request.options, request.queue);
     bool ok = request_answered(&request, error);
     const rd_kafka_TopicDescription_t **descriptions =
         ok ? rd_kafka_DescribeTopics_result_topics(request.answer, &count) : NULL;
@@ -152,7 +152,7 @@ static bool all_succeeded(struct kafka *kafka, const rd_kafka_topic_result_t **r
 static bool create_topics(struct kafka *kafka, rd_kafka_NewTopic_t **wanted, size_t count,
                           struct error *error) {
     struct request request = request_open(kafka, RD_KAFKA_ADMIN_OP_CREATETOPICS);
-    rd_kafka_CreateTopics(kafka->reader, wanted, count, request.options, request.queue);
+    rd_kafka_CreateTopics(kafka->asker, wanted, count, request.options, request.queue);
     bool ok = request_answered(&request, error);
     if (ok) {
         const rd_kafka_topic_result_t **results =
@@ -229,7 +229,7 @@ bool admin_check_policies(struct kafka *kafka, const struct remote_topics *topic
     size_t count = resources.count;
     if (count == 0) return true;
     struct request request = request_open(kafka, RD_KAFKA_ADMIN_OP_DESCRIBECONFIGS);
-    rd_kafka_DescribeConfigs(kafka->reader, resources.items, count, request.options, request.queue);
+    rd_kafka_DescribeConfigs(kafka->asker, resources.items, count, request.options, request.queue);
     bool ok = request_answered(&request, error);
     const rd_kafka_ConfigResource_t **answers =
         ok ? rd_kafka_DescribeConfigs_result_resources(request.answer, &count) : NULL;
@@ -245,7 +245,7 @@ static bool delete_group(struct request *request, const char *name, void *unused
                          struct error *error) {
     (void)unused;
     rd_kafka_DeleteGroup_t *group = rd_kafka_DeleteGroup_new(name);
-    rd_kafka_DeleteGroups(request->kafka->reader, &group, 1, request->options, request->queue);
+    rd_kafka_DeleteGroups(request->kafka->asker, &group, 1, request->options, request->queue);
     bool ok = request_answered(request, error);
     if (ok) {
         size_t count;
@@ -266,7 +266,7 @@ bool admin_delete(struct kafka *kafka, const struct remote_topics *topics, struc
     size_t count = doomed.count;
     if (count == 0) return true;
     struct request request = request_open(kafka, RD_KAFKA_ADMIN_OP_DELETETOPICS);
-    rd_kafka_DeleteTopics(kafka->reader, doomed.items, count, request.options, request.queue);
+    rd_kafka_DeleteTopics(kafka->asker, doomed.items, count, request.options, request.queue);
     bool ok = request_answered(&request, error);
     if (ok) {
         const rd_kafka_topic_result_t **results =
@@ -290,7 +290,7 @@ static bool describe_group(struct request *request, const char *name, void *argu
     struct kafka *kafka = request->kafka;
     struct group_facts *facts = argument;
     rd_kafka_AdminOptions_set_include_authorized_operations(request->options, true);
-    rd_kafka_DescribeConsumerGroups(kafka->reader, &name, 1, request->options, request->queue);
+    rd_kafka_DescribeConsumerGroups(kafka->asker, &name, 1, request->options, request->queue);
     bool ok = request_answered(request, error);
     if (ok) {
         size_t count;
@@ -342,7 +342,7 @@ static bool list_offsets(struct kafka *kafka, enum partition_edge edge, struct p
     rd_kafka_AdminOptions_set_isolation_level(
         request.options, edge == EDGE_STABLE ? RD_KAFKA_ISOLATION_LEVEL_READ_COMMITTED
                                              : RD_KAFKA_ISOLATION_LEVEL_READ_UNCOMMITTED);
-    rd_kafka_ListOffsets(kafka->reader, list, request.options, request.queue);
+    rd_kafka_ListOffsets(kafka->asker, list, request.options, request.queue);
     bool ok = request_answered(&request, error);
     const rd_kafka_ListOffsetsResultInfo_t **answers =
         ok ? rd_kafka_ListOffsets_result_infos(request.answer, &count) : NULL;

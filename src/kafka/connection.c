@@ -170,7 +170,8 @@ bool kafka_connect(struct kafka *kafka, const struct options *options, struct er
                             .timeout_ms = (int)(timeout_s * 1000),
                             .failure = OUTCOME_FATAL,
                             .trouble = {"no answer"}};
-    kafka->reader = kafka_open_handle(kafka, RD_KAFKA_CONSUMER, properties, NULL, error);
+    kafka->asker = kafka->reader =
+        kafka_open_handle(kafka, RD_KAFKA_CONSUMER, properties, NULL, error);
     if (!kafka->reader) return false;
     for (double deadline_s = clock_steady_s() + timeout_s;
          !kafka->refused && clock_steady_s() < deadline_s;) {
@@ -187,7 +188,7 @@ bool kafka_connect(struct kafka *kafka, const struct options *options, struct er
 void kafka_close(struct kafka *kafka) {
     if (kafka->cluster_id) rd_kafka_mem_free(kafka->reader, kafka->cluster_id);
     if (kafka->reader) rd_kafka_destroy(kafka->reader);
-    kafka->reader = NULL;
+    kafka->asker = kafka->reader = NULL;
     kafka->cluster_id = NULL;
 }
 

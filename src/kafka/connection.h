@@ -17,8 +17,10 @@ enum { HASTE_MS = 500 };
 
 struct kafka {
     const struct options *options;
-    /* A consumer outside any group: for administration, and to read from chosen offsets. */
+    /* A consumer outside any group, to read from chosen offsets. */
     rd_kafka_t *reader;
+    /* For administration: the reader, or a borrowed client whose requests wait behind no fetch. */
+    rd_kafka_t *asker;
     char *cluster_id;
     int timeout_ms;
     /* Lines INPUT=NAME, from --topic or the stored settings. The deployment owns them. */

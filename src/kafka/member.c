@@ -28,7 +28,7 @@ struct member {
     struct follower follower;
     struct producer producer;
     size_t polls;
-    bool follower_busy, has_resumed;
+    bool follower_busy;
     /* A queue writes to this pipe when it stops being empty. */
     int doorbell[2];
     /* The partitions of the last rebalance. */
@@ -58,6 +58,12 @@ static enum outcome check_object(struct member *member, rd_kafka_error_t *failur
     return outcome;
 }
 
+static enum outcome check_list(struct member *member, rd_kafka_resp_err_t code,
+                               const rd_kafka_topic_partition_list_t *list) {
+    for (int i = 0; !code && i < list->cnt; i++) code = list->elems[i].err;
+    return check(member, code, NULL);
+}
+
 static const struct topic *topic_named(const struct member *member, const char *name) {
     VEC_EACH (remote, &member->deployment->topics.all)
         if (strcmp(remote->name.text, name) == 0) return remote->topic;
@@ -81,6 +87,13 @@ static rd_kafka_topic_partition_list_t *changed_with_slots(struct member *member
     return list;
 }
 
+/* librdkafka would look for those of new partitions at its next tick, up to a second later. */
+static void find_leaders(struct member *member) {
+    const rd_kafka_metadata_t *leaders;
+    if (!rd_kafka_metadata(member->consumer, 0, NULL, &leaders, HASTE_MS))
+        rd_kafka_metadata_destroy(leaders);
+}
+
 static enum outcome take_partitions(struct member *member) {
     TRY(outcome_of(member,
                    offsets_find(member->deployment, member->consumer, member->changed.all.items,
@@ -88,11 +101,14 @@ static enum outcome take_partitions(struct member *member) {
     rd_kafka_topic_partition_list_t *list = changed_with_slots(member);
     for (int i = 0; i < list->cnt; i++)
         intake_add(&member->intake, member->consumer, &list->elems[i]);
+    if (list->cnt) find_leaders(member);
+    /* Paused first, as a fetch that found nothing would hold up the next one. */
     enum outcome outcome =
-        check_object(member, rd_kafka_incremental_assign(member->consumer, list));
-    member->rebalancing = false;
-    if (outcome == OUTCOME_OK && list->cnt)
-        outcome = check(member, rd_kafka_pause_partitions(member->consumer, list), NULL);
+        check_list(member, rd_kafka_pause_partitions(member->consumer, list), list);
+    if (outcome == OUTCOME_OK) {
+        outcome = check_object(member, rd_kafka_incremental_assign(member->consumer, list));
+        member->rebalancing = false;
+    }
     rd_kafka_topic_partition_list_destroy(list);
     return outcome;
 }
@@ -157,17 +173,7 @@ static enum outcome poll_events(struct member *member, struct delivery *delivery
     return OUTCOME_OK;
 }
 
-/* librdkafka would look for the leaders of new partitions at its next tick, up to a second later.
- */
-static void hasten_fetching(struct member *member) {
-    member->has_resumed = false;
-    const rd_kafka_metadata_t *leaders;
-    if (!rd_kafka_metadata(member->consumer, 0, NULL, &leaders, HASTE_MS))
-        rd_kafka_metadata_destroy(leaders);
-}
-
 static enum outcome poll_group(struct member *member, struct delivery *delivery) {
-    if (member->has_resumed) hasten_fetching(member);
     if (intake_between_batches(&member->intake)) TRY(poll_events(member, delivery));
     for (const rd_kafka_message_t *message;
          delivery->kind == DELIVERED_NOTHING && (message = intake_take(&member->intake));) {
@@ -213,14 +219,16 @@ static void wait_for_doorbell(struct client *client, int64_t duration_ms) {
         }
 }
 
-static enum outcome resume(struct client *client, struct place assigned) {
+/* Resuming leaves a broker's thread asleep for up to a second. Seeking wakes it. */
+static enum outcome resume(struct client *client, const struct place *assigned, size_t count) {
     struct member *member = member_of(client);
-    rd_kafka_topic_partition_list_t *list = kafka_partition_list(member->kafka, &assigned, 1);
-    rd_kafka_resp_err_t code = rd_kafka_resume_partitions(member->consumer, list);
-    if (!code) code = list->elems[0].err;
-    member->has_resumed = true;
+    rd_kafka_topic_partition_list_t *list = kafka_partition_list(member->kafka, assigned, count);
+    enum outcome outcome =
+        check_list(member, rd_kafka_resume_partitions(member->consumer, list), list);
+    if (outcome == OUTCOME_OK)
+        outcome = check_object(member, rd_kafka_seek_partitions(member->consumer, list, 0));
     rd_kafka_topic_partition_list_destroy(list);
-    return check(member, code, NULL);
+    return outcome;
 }
 
 static enum outcome release(struct client *client) {
@@ -362,8 +370,10 @@ struct client *member_open(struct deployment *deployment, const char *instance,
     rd_kafka_queue_io_event_enable(member->follower.queue, member->doorbell[1], "!", 1);
     if (join_group(member, instance, error) &&
         producer_open(&member->producer, kafka, kafka_name(kafka, instance).text, error) &&
-        follower_add(&member->follower, deployment->settings_read, error))
+        follower_add(&member->follower, deployment->settings_read, error)) {
+        kafka->asker = member->producer.handle;
         return &member->client;
+    }
     member_close(&member->client, false);
     return NULL;
 }
@@ -380,6 +390,7 @@ static void close_consumer(struct member *member, bool leave) {
 
 void member_close(struct client *client, bool leave) {
     struct member *member = member_of(client);
+    member->kafka->asker = member->kafka->reader;
     producer_close(&member->producer);
     rd_kafka_queue_io_event_enable(member->follower.queue, -1, NULL, 0);
     follower_close(&member->follower);

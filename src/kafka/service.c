@@ -67,7 +67,7 @@ static enum outcome step_until_stopped(struct service *service, struct session *
         kafka_number(deployment->kafka, "topic.metadata.refresh.interval.ms") / 1e3, LOOK_SOON_S);
     struct error *error = &session->client->error;
     service->ownerless_looks = 0;
-    service->slots_due_s = 0;
+    service->slots_due_s = clock_steady_s() + LOOK_SOON_S;
     TRY(session_open(session));
     for (double check_due_s = clock_steady_s() + check_every_s; !*service->config->stop;) {
         TRY(session_step(session));

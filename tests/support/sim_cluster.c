@@ -132,6 +132,11 @@ static enum outcome start_reading(struct client *client, struct place from) {
     return OUTCOME_OK;
 }
 
+static enum outcome resume(struct client *client, const struct place *assigned, size_t count) {
+    for (size_t i = 0; i < count; i++) TRY(start_reading(client, assigned[i]));
+    return OUTCOME_OK;
+}
+
 /* A partition is given out once it is free and its offset is stable, and taken back on request. */
 static bool rebalance(struct sim_client *sim, struct delivery *delivery, bool revoking) {
     struct sim_cluster *cluster = sim->cluster;
@@ -271,7 +276,7 @@ static const struct client_calls calls = {
     .now_ms = now_ms,
     .poll = poll,
     .wait = wait_not_at_all,
-    .resume = start_reading,
+    .resume = resume,
     .release = release,
     .lag = lag,
     .topic_id = topic_id,
