@@ -3,7 +3,7 @@
 #include "recommender/list.h"
 #include "recommender/view.h"
 
-enum { LISTS_PER_SLICE = DENSE_BATCH };
+enum { LISTS_PER_SLICE = 32 };
 
 struct recommendations {
     struct task *task;
@@ -19,7 +19,7 @@ struct recommendations {
 
     struct list_job {
         uint32_t user;
-        bool changed;
+        bool is_hurried, changed;
         Kith__Recommendations *list;
     } jobs[LISTS_PER_SLICE];
     size_t job_count, jobs_per_turn;
@@ -59,8 +59,12 @@ static size_t recommendations_backlog(const void *argument) {
     if (!self->wanted) return 0;
     uint32_t unseen = self->era == self->refresh->era ? self->unseen : user_count(self);
     uint32_t partitions = self->task->state->partitions;
-    return worklist_count(&self->duties->raters) + worklist_count(&self->duties->affected) +
-           (unseen + partitions - 1) / partitions;
+    return worklist_count(&self->duties->raters) + worklist_count(&self->duties->reweighed) +
+           worklist_count(&self->duties->affected) + (unseen + partitions - 1) / partitions;
+}
+
+static bool recommendations_is_awaited(const void *argument) {
+    return worklist_count(&((const struct recommendations *)argument)->duties->raters) > 0;
 }
 
 static const Kith__Recommendations *published(const struct recommendations *self, uint32_t user,
@@ -72,18 +76,30 @@ static const Kith__Recommendations *published(const struct recommendations *self
                      &kith__recommendations__descriptor, arena);
 }
 
+/* A rater's first new list makes do with the circle that the rating was scored with. */
+static void focus(const struct recommendations *self, struct taste *taste,
+                  const struct list_job *job) {
+    const struct company *kept =
+        job->is_hurried ? refresh_kept_company(self->refresh, job->user) : NULL;
+    if (kept && kept->source == KITH__SUPPORT__SOURCE__CIRCLE)
+        taste_focus_with(taste, job->user, kept);
+    else
+        taste_focus(taste, job->user);
+}
+
 static void compute_lists(void *argument, size_t turn, size_t worker) {
     struct recommendations *self = argument;
     struct taste *taste = self->refresh->tastes.items[worker];
     struct arena *arena = &self->arenas[worker];
     struct list_job *jobs = self->jobs + turn * self->jobs_per_turn;
-    uint32_t users[LISTS_PER_SLICE] = {0};
+    uint32_t users[DENSE_BATCH] = {0};
     size_t count = 0;
     for (; count < self->jobs_per_turn && jobs + count < self->jobs + self->job_count; count++)
         users[count] = jobs[count].user;
     taste_expect(taste, users, count);
     for (struct list_job *job = jobs; job < jobs + count; job++) {
-        job->list = list_compute(taste, job->user, self->list_size, arena);
+        focus(self, taste, job);
+        job->list = list_for_focus(taste, self->list_size, arena);
         job->changed =
             !list_matches(published(self, job->user, arena), job->list, taste->model->matrix.scale);
     }
@@ -91,13 +107,14 @@ static void compute_lists(void *argument, size_t turn, size_t worker) {
 
 static void add_jobs_from(struct recommendations *self, struct worklist *users, size_t most) {
     for (; most && worklist_count(users); most--)
-        self->jobs[self->job_count++] = (struct list_job){.user = (uint32_t)worklist_take(users)};
+        self->jobs[self->job_count++] = (struct list_job){
+            .user = (uint32_t)worklist_take(users), .is_hurried = users == &self->duties->raters};
 }
 
-static void add_sweep_jobs(struct recommendations *self) {
+static void add_sweep_jobs(struct recommendations *self, size_t most) {
     if (self->era != self->refresh->era) self->unseen = user_count(self);
     self->era = self->refresh->era;
-    for (; self->unseen && self->job_count < LISTS_PER_SLICE; self->unseen--) {
+    for (; self->unseen && self->job_count < most; self->unseen--) {
         self->cursor = (self->cursor + 1) % user_count(self);
         if (refresh_partition(self->refresh, USERS, self->cursor) == self->task->partition)
             self->jobs[self->job_count++] = (struct list_job){.user = self->cursor};
@@ -117,10 +134,12 @@ static void recommendations_work(void *argument) {
     struct model *model = self->refresh->model;
     struct workers *workers = self->task->workers;
     self->job_count = 0;
+    size_t most = model->paper ? DENSE_BATCH : LISTS_PER_SLICE;
     /* Each kind keeps a place, so that none starves. */
-    add_jobs_from(self, &self->duties->raters, LISTS_PER_SLICE - 2);
-    add_jobs_from(self, &self->duties->affected, (LISTS_PER_SLICE - self->job_count) / 2);
-    add_sweep_jobs(self);
+    add_jobs_from(self, &self->duties->raters, most - 3);
+    add_jobs_from(self, &self->duties->reweighed, most - 2 - self->job_count);
+    add_jobs_from(self, &self->duties->affected, (most - self->job_count) / 2);
+    add_sweep_jobs(self, most);
 
     if (model->paper) paper_update(model->paper, &model->matrix, workers);
     self->jobs_per_turn = model->paper ? DENSE_BATCH : 1;
@@ -181,6 +200,7 @@ const struct operator_type recommendations_operator = {
     .open = recommendations_open,
     .backlog = recommendations_backlog,
     .work = recommendations_work,
+    .is_awaited = recommendations_is_awaited,
     .before_commit = recommendations_before_commit,
     .after_commit = recommendations_after_commit,
     .close = recommendations_close,

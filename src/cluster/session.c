@@ -86,7 +86,7 @@ static void size_next_batch(struct session *session, int64_t took_ms) {
     size_t *bytes = &session->batch_bytes, most = budget_batch_bytes(&session->engine);
     if (took_ms > SLOW_COMMIT_MS)
         *bytes = *bytes / 2 > BATCH_BYTES_MIN ? *bytes / 2 : BATCH_BYTES_MIN;
-    else if (session->sent_full_batch && took_ms < SLOW_COMMIT_MS / 2)
+    else if (session->batch_was_full && took_ms < SLOW_COMMIT_MS / 2)
         *bytes = *bytes * 2 < most ? *bytes * 2 : most;
 }
 
@@ -251,9 +251,16 @@ static enum outcome start_restored_tasks(struct session *session) {
     return outcome;
 }
 
+static bool is_behind(const struct session *session) {
+    return session->batch_was_full || session->engine.health.lag > BACKFILL_RECORDS;
+}
+
+/* A backfill defers it all. A mere burst does not keep raters waiting. */
 static bool do_deferred_work(struct session *session) {
-    return !is_taking_over(session) && !session->engine.catching_up &&
-           engine_work(&session->engine);
+    struct engine *engine = &session->engine;
+    if (is_taking_over(session)) return false;
+    bool may_work = !engine->catching_up || (!is_behind(session) && engine_work_is_awaited(engine));
+    return may_work && engine_work(engine);
 }
 
 /* A large batch is a backfill, unless batches have been that large for some time. */
@@ -277,8 +284,8 @@ static void assess_health(struct session *session) {
             health->lag += (uint64_t)session->client->calls->lag(session->client, claim->next);
         claim->has_gathered = false;
     }
-    session->engine.catching_up = is_burst(session) || health->lag > BACKFILL_RECORDS ||
-                                  session->gathered_bytes >= session->batch_bytes;
+    session->batch_was_full = session->gathered_bytes >= session->batch_bytes;
+    session->engine.catching_up = is_burst(session) || is_behind(session);
 }
 
 /* Input that is nearly all bad is the wrong topic or format. This batch is left unread. */
@@ -301,6 +308,16 @@ static bool judge_rejections(struct session *session) {
     return true;
 }
 
+/* One slice at least, and more so that a rater's new list can commit with the rating. */
+static enum outcome work_before_commit(struct session *session) {
+    int64_t most_ms = 2 * session->commit_ms < OPEN_MS_MAX ? 2 * session->commit_ms : OPEN_MS_MAX;
+    for (int64_t until_ms = now_ms(session) + most_ms; do_deferred_work(session) &&
+                                                       engine_work_is_awaited(&session->engine) &&
+                                                       now_ms(session) < until_ms;)
+        TRY(transaction_send_staged(session));
+    return OUTCOME_OK;
+}
+
 static enum outcome begin_commit(struct session *session) {
     struct engine *engine = &session->engine;
     int64_t started_ms = now_ms(session);
@@ -309,12 +326,9 @@ static enum outcome begin_commit(struct session *session) {
     engine->has_received = session->gathered_records > 0;
     engine_process(engine, addressee, session);
     TRY_OR_STOP(judge_rejections(session));
-    /* So that a rater's new outputs can commit with the rating. */
-    while (do_deferred_work(session) && now_ms(session) < started_ms + session->commit_ms / 4) {
-    }
+    TRY(work_before_commit(session));
     engine_process(engine, addressee, session);
 
-    session->sent_full_batch = session->gathered_bytes >= session->batch_bytes;
     session->gathered_bytes = session->gathered_records = 0;
     session->gathered_input = session->stirred = false;
     arena_reset(&session->arena);

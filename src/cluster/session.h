@@ -35,7 +35,7 @@ struct session {
     /* Something has happened since the last commit. */
     bool stirred;
     bool gathered_input, has_joined;
-    bool sent_full_batch;
+    bool batch_was_full; /* at the last commit */
 };
 
 /* Set `client`, `instance`, and the engine's topology, tables and workers. Whatever the outcome,

@@ -46,6 +46,8 @@ struct operator_type {
     size_t (*backlog)(const void *self);
     void (*work)(void *self);
     void (*after_work)(void *self);
+    /* Whether a user is waiting for some of it, so that a commit should wait a little too. */
+    bool (*is_awaited)(const void *self);
 
     /* Writes the rows and outputs that were coalesced in memory. It may not send. */
     void (*before_commit)(void *self);

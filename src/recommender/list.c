@@ -5,13 +5,17 @@
 Kith__Recommendations *list_compute(struct taste *taste, uint32_t user, uint32_t size,
                                     struct arena *arena) {
     taste_focus(taste, user);
+    return list_for_focus(taste, size, arena);
+}
+
+Kith__Recommendations *list_for_focus(struct taste *taste, uint32_t size, struct arena *arena) {
     if (taste->rated.count == 0) return NULL;
     Kith__Request request = KITH__REQUEST__INIT;
     request.top = size;
     const Kith__Prediction *answer = answer_request(taste, &request, 0, arena);
     Kith__Recommendations *list = ARENA_ARRAY(arena, Kith__Recommendations, 1);
     kith__recommendations__init(list);
-    list->user = matrix_id(&taste->model->matrix, USERS, user);
+    list->user = matrix_id(&taste->model->matrix, USERS, taste->user);
     list->items = answer->items;
     list->n_items = answer->n_items;
     list->support = answer->support;

@@ -11,6 +11,8 @@
 /* Changes the focus. NULL if the user has no ratings. It borrows from the model. */
 Kith__Recommendations *list_compute(struct taste *taste, uint32_t user, uint32_t size,
                                     struct arena *arena);
+/* The same, for the user in focus. */
+Kith__Recommendations *list_for_focus(struct taste *taste, uint32_t size, struct arena *arena);
 
 /* Whether `published` may stand for `fresh`. Either may be NULL. */
 bool list_matches(const Kith__Recommendations *published, const Kith__Recommendations *fresh,

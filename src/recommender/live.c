@@ -3,22 +3,13 @@
 #include "recommender/answer.h"
 #include "recommender/rows.h"
 
-enum { KEPT_COMPANIES = 1024, RATINGS_PER_SOLVE = 256 };
-
-/* People rate in bursts, and a circle costs as much as fifty predictions. */
-struct kept_company {
-    uint32_t user, row_version;
-    uint64_t era;
-    bool found;
-    struct company company;
-};
+enum { RATINGS_PER_SOLVE = 256 };
 
 struct live {
     struct task *task;
     struct recommender *view;
     struct blend_sums *sums;
     uint64_t solved_at, stored_at; /* in ratings learnt */
-    struct kept_company kept[KEPT_COMPANIES];
 };
 
 struct live *live_open(struct task *task, struct recommender *view) {
@@ -31,7 +22,6 @@ struct live *live_open(struct task *task, struct recommender *view) {
 }
 
 void live_close(struct live *live) {
-    for (size_t k = 0; k < KEPT_COMPANIES; k++) VEC_FREE(&live->kept[k].company.members);
     free(live);
 }
 
@@ -44,22 +34,17 @@ static struct taste *focus_afresh(struct live *live, uint32_t user) {
 }
 
 static struct taste *focus_on_rater(struct live *live, uint32_t user) {
-    const struct refresh *refresh = &live->view->refresh;
+    struct refresh *refresh = &live->view->refresh;
     if (live->view->model.paper) return focus_afresh(live, user);
-    struct kept_company *kept = &live->kept[hash_number(user) % KEPT_COMPANIES];
-    uint32_t row_version = refresh_row_version(refresh, user);
+    const struct company *kept = refresh_kept_company(refresh, user);
     /* Until a newcomer has a row, their company is renewed each time that their ratings double. */
     uint32_t ratings = matrix_profile(&live->view->model.matrix, USERS, user)->count;
-    bool outgrown =
-        kept->company.source != KITH__SUPPORT__SOURCE__CIRCLE && !(ratings & (ratings - 1));
-    if (kept->found && kept->user == user && kept->row_version == row_version &&
-        kept->era == refresh->era && !outgrown) {
-        taste_focus_with(refresh->tastes.items[0], user, &kept->company);
+    if (kept && (kept->source == KITH__SUPPORT__SOURCE__CIRCLE || ratings & (ratings - 1))) {
+        taste_focus_with(refresh->tastes.items[0], user, kept);
         return refresh->tastes.items[0];
     }
     struct taste *taste = focus_afresh(live, user);
-    *kept = (struct kept_company){user, row_version, refresh->era, true, kept->company};
-    company_copy(&kept->company, &taste->company);
+    companies_keep(&refresh->companies, user, refresh_company_age(refresh, user), &taste->company);
     return taste;
 }
 
@@ -100,6 +85,8 @@ void live_score(struct live *live, const Kith__UserRecord *rating, uint32_t user
         forecast = forecast_roughly(model, user, item);
         support.user_ratings = matrix_profile(&model->matrix, USERS, user)->count;
     } else {
+        cells_prefetch(weights_row(&model->weights, ITEMS, item));
+        cells_prefetch(matrix_cells(&model->matrix, ITEMS, item));
         const struct taste *taste = focus_on_rater(live, user);
         forecast = forecast_rating_at(taste, item, rating->time_ms);
         support = answer_support(taste);

@@ -85,7 +85,11 @@ const struct scored *ranking_top(struct taste *taste, const struct wish *wish, s
         pick_most_voted(taste, shortlist > SHORTLIST_MIN ? shortlist : SHORTLIST_MIN);
     }
     best_start(&taste->best, &taste->model->matrix.sides[ITEMS].names, wish->count, 0);
-    VEC_EACH (voted, &taste->picks) best_offer(&taste->best, voted->node, score(taste, *voted));
+    VEC_EACH (voted, &taste->picks) {
+        if (voted + 1 < taste->picks.items + taste->picks.count)
+            cells_prefetch(weights_row(&taste->model->weights, ITEMS, voted[1].node));
+        best_offer(&taste->best, voted->node, score(taste, *voted));
+    }
     best_sort(&taste->best);
     *count = taste->best.kept.count;
     return taste->best.kept.items;

@@ -5,11 +5,15 @@
 enum {
     /* In visits to a rating. Urgent rows and the sweep get this much each. */
     SLICE_COST = 2 << 20,
-    /* While urgent rows use up theirs, the sweep gets less, but it never starves. */
-    CROWDED_SWEEP_DIVISOR = 4,
+    /* Urgent rows start with this much spent while a crowd of raters waits for lists, and so does
+     * the sweep while urgent rows use up theirs. Neither ever starves. */
+    CROWDED_HEAD_COST = SLICE_COST - SLICE_COST / 4,
+    CROWD_RATERS = 100,
     /* An item's row is urgent 2^GROWTH_BITS times for each doubling of its ratings. */
     GROWTH_BITS = 2,
     NODES_PER_TURN = 32,
+    /* Beyond these, it is a backfill, whose raters wait for the sweep. */
+    BURST_RATERS_MAX = 8192,
 };
 
 enum { PHASE_USER_ROWS = BIAS_PASSES, PHASE_ITEM_ROWS, PHASES };
@@ -34,6 +38,7 @@ void refresh_free(struct refresh *refresh) {
     worklist_free(&refresh->urgent[USERS]);
     worklist_free(&refresh->urgent[ITEMS]);
     VEC_FREE(&refresh->row_versions);
+    companies_free(&refresh->companies);
     VEC_FREE(&refresh->jobs);
 }
 
@@ -51,6 +56,7 @@ void refresh_leave(struct refresh *refresh, struct task *task) {
     worklist_free(&duties->changed[USERS]);
     worklist_free(&duties->changed[ITEMS]);
     worklist_free(&duties->raters);
+    worklist_free(&duties->reweighed);
     worklist_free(&duties->affected);
     *duties = (struct duties){0};
     size_t kept = 0;
@@ -82,6 +88,15 @@ void refresh_soon(struct refresh *refresh, uint32_t user, uint32_t item) {
     uint32_t raters = matrix_profile(&refresh->model->matrix, ITEMS, item)->count;
     if (raters && raters >> __builtin_ctz(raters) < 2U << GROWTH_BITS)
         worklist_add(&refresh->urgent[ITEMS], item);
+}
+
+bool refresh_has_room(const struct refresh *refresh) {
+    return refresh->has_swept && wants_lists(refresh) &&
+           worklist_count(&refresh->urgent[USERS]) < BURST_RATERS_MAX;
+}
+
+const struct company *refresh_kept_company(const struct refresh *refresh, uint32_t user) {
+    return companies_find(&refresh->companies, user, refresh_company_age(refresh, user));
 }
 
 static enum axis phase_axis(int phase) {
@@ -121,7 +136,8 @@ static void compute_row(void *argument, size_t index, size_t worker) {
 
 static void call_for_lists(struct refresh *refresh, uint32_t rater) {
     if (!wants_lists(refresh)) return;
-    worklist_add(&duties_for(refresh, USERS, rater)->raters, rater);
+    struct duties *own = duties_for(refresh, USERS, rater);
+    if (!worklist_has(&own->raters, rater)) worklist_add(&own->reweighed, rater);
     struct cells row = weights_row(&refresh->model->weights, USERS, rater);
     for (uint32_t k = 0; k < row.count; k++) {
         struct duties *duties = duties_for(refresh, USERS, row.others[k]);
@@ -187,13 +203,21 @@ static size_t sweep_on(struct refresh *refresh, size_t cost, struct workers *wor
     if (++refresh->phase == BIAS_PASSES) model_derive_rest(refresh->model, workers);
     if (refresh->phase == PHASES) {
         refresh->sweeping = false;
+        refresh->has_swept = true;
         refresh->era++;
     }
     return cost;
 }
 
+static size_t waiting_raters(const struct refresh *refresh) {
+    size_t count = 0;
+    VEC_EACH (task, &refresh->tasks)
+        count += worklist_count(&refresh->duties[(*task)->partition].raters);
+    return count;
+}
+
 void refresh_work(struct refresh *refresh, struct workers *workers) {
-    size_t cost = 0;
+    size_t cost = waiting_raters(refresh) > CROWD_RATERS ? CROWDED_HEAD_COST : 0;
     for (enum axis axis = USERS; axis <= ITEMS; axis++)
         while (worklist_count(&refresh->urgent[axis]) && cost < SLICE_COST)
             cost += add_job(refresh, axis, (uint32_t)worklist_take(&refresh->urgent[axis]), true);
@@ -204,6 +228,6 @@ void refresh_work(struct refresh *refresh, struct workers *workers) {
         refresh->wanted = false;
         refresh->phase = 0;
     }
-    cost = cost < SLICE_COST ? 0 : SLICE_COST - SLICE_COST / CROWDED_SWEEP_DIVISOR;
+    cost = cost < SLICE_COST ? 0 : CROWDED_HEAD_COST;
     while (refresh->sweeping && cost < SLICE_COST) cost = sweep_on(refresh, cost, workers);
 }

@@ -6,14 +6,15 @@
 #pragma once
 
 #include "dataflow/task.h"
-#include "recommender/taste.h"
+#include "recommender/companies.h"
 
 /* What a task's operators have to do about the changes to the model. */
 struct duties {
     struct task *task;          /* NULL if the partition is another instance's */
     struct worklist changed[2]; /* rows to store */
     struct worklist raters;     /* lists to renew first */
-    struct worklist affected;   /* and next */
+    struct worklist reweighed;  /* then those of raters whose rows have changed since */
+    struct worklist affected;   /* and then their neighbours' */
 };
 
 struct refresh {
@@ -24,13 +25,14 @@ struct refresh {
     VEC(struct taste *) tastes; /* by worker */
 
     struct worklist urgent[2];
-    bool wanted, sweeping;
+    bool wanted, sweeping, has_swept;
     int phase;
     uint32_t cursor;
     /* Counts the changes after which any user's list may be different. */
     uint64_t era;
     /* By user, counts the changes of the user's own row. */
     VEC(uint32_t) row_versions;
+    struct companies companies;
     VEC(struct row_job) jobs;
 };
 
@@ -50,9 +52,19 @@ static inline void refresh_all(struct refresh *refresh) {
 /* Puts the rows that a live change of this user's rating moves most ahead of the sweep. */
 void refresh_soon(struct refresh *refresh, uint32_t user, uint32_t item);
 
+/* Whether raters may still go first while catching up, which live traffic does after a burst. */
+bool refresh_has_room(const struct refresh *refresh);
+
 static inline uint32_t refresh_row_version(const struct refresh *refresh, uint32_t user) {
     return user < refresh->row_versions.count ? refresh->row_versions.items[user] : 0;
 }
+
+static inline struct company_age refresh_company_age(const struct refresh *refresh, uint32_t user) {
+    return (struct company_age){refresh->era, refresh_row_version(refresh, user)};
+}
+
+/* The company that a live rater was last scored with, unless that is outdated. */
+const struct company *refresh_kept_company(const struct refresh *refresh, uint32_t user);
 
 /* In nodes. It all counts as the first task's. */
 size_t refresh_backlog(const struct refresh *refresh, const struct task *task);

@@ -171,6 +171,13 @@ bool engine_wants_commit(const struct engine *engine) {
     return false;
 }
 
+bool engine_work_is_awaited(const struct engine *engine) {
+    VEC_EACH (running, &engine->tasks)
+        VEC_EACH (op, &(*running)->operators)
+            if (op->type->is_awaited && op->type->is_awaited(op->self)) return true;
+    return false;
+}
+
 static bool deliver(struct engine *engine, engine_addressee *addressee, void *argument) {
     bool delivered = false;
     VEC_EACH (sender, &engine->tasks) {

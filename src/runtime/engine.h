@@ -86,6 +86,7 @@ void engine_process_inputs(struct engine *engine);
 bool engine_work(struct engine *engine);
 /* Whether some of that work has filled the commit. */
 bool engine_wants_commit(const struct engine *engine);
+bool engine_work_is_awaited(const struct engine *engine);
 size_t engine_task_backlog(const struct running_task *running);
 size_t engine_backlog(const struct engine *engine);
 
