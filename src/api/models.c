@@ -118,7 +118,10 @@ static void apply_changes(struct model_copy *copy, struct changes *changes, size
         copy->load++;
     }
     VEC_EACH (rows, &changes->commits)
-        VEC_EACH (row, &rows->all) loaded_apply(copy->loaded, row);
+        for (size_t i = 0; i < rows->all.count; i++) {
+            loaded_apply(copy->loaded, &rows->all.items[i]);
+            priority_offer_core_at(i);
+        }
     model_forget(&copy->loaded->view->model, NULL, NULL);
     if (changes->whole && !copy->loaded->whole) copy->loaded->derive_due_s = 0;
     copy->loaded->whole = changes->whole;

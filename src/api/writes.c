@@ -9,6 +9,7 @@
 #include "base/ascii.h"
 #include "formats/json_file.h"
 #include "proto/api.pb-c.h"
+#include "system/priority.h"
 #include "url/url.h"
 
 enum { EXAMPLES_MAX = 20, EXCERPT_BYTES = 200, BAD_RECORDS_MAX = 1000 };
@@ -73,6 +74,7 @@ static bool take_event(void *argument, ProtobufCMessage *message, uint64_t line)
         buffer_free(&text);
         return batch->refusal.bad_records < BAD_RECORDS_MAX;
     }
+    priority_offer_core_at(batch->posting.events.count);
     event_default_time(message, batch->rules.now_ms);
     if (input == &ratings_topic && event->rating.value_case)
         note_rating(&batch->posting, event->rating.rating);

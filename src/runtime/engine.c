@@ -1,6 +1,7 @@
 #include "runtime/engine.h"
 
 #include "runtime/budget.h"
+#include "system/priority.h"
 
 static void *view_of(struct engine *engine, const struct view_type *type) {
     VEC_EACH (open, &engine->views)
@@ -105,6 +106,7 @@ static size_t run_round(struct engine *engine, size_t (*weigh)(const struct runn
         size_t weight = weigh(*running);
         if (weight && (*running)->has_view) {
             step(*running);
+            priority_offer_core();
             alone++;
         } else if (weight) {
             round.tasks[side_by_side++] = (struct weighed_task){*running, weight};
@@ -125,9 +127,11 @@ static void process_inbox(struct running_task *running) {
         if (running->has_worked && op->type->after_work) op->type->after_work(op->self);
     running->has_worked = false;
     if (running->inbox.count == 0) return;
-    VEC_EACH (record, &running->inbox)
+    for (size_t i = 0; i < running->inbox.count; i++) {
         VEC_EACH (op, &running->operators)
-            if (op->type->on_record) op->type->on_record(op->self, record);
+            if (op->type->on_record) op->type->on_record(op->self, &running->inbox.items[i]);
+        priority_offer_core_at(i);
+    }
     VEC_EACH (op, &running->operators)
         if (op->type->after_batch) op->type->after_batch(op->self);
     if (running->task.input->kind == TOPIC_INPUT)

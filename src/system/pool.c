@@ -1,8 +1,10 @@
 #include "system/pool.h"
 
-#include <pthread.h>
 #include <sched.h>
 #include <stdatomic.h>
+
+#include "system/monitor.h"
+#include "system/priority.h"
 
 const struct option_spec pool_options[] = {
     {"threads", OPTION_INT, "N", "0", "Worker threads; 0 is one for each core", .high = 1024},
@@ -18,8 +20,9 @@ struct helper {
 struct pool {
     struct workers workers;
     struct helper *helpers;
-    pthread_mutex_t lock;
-    pthread_cond_t loop_posted, helper_left;
+    struct monitor monitor;
+    /* The caller waits on this, so that a helper who leaves wakes no others. */
+    pthread_cond_t helper_left;
     /* Helpers join the posted loop only while `turn` is set. */
     workers_turn *turn;
     void *argument;
@@ -29,51 +32,56 @@ struct pool {
 };
 
 static void take_turns(struct pool *pool, workers_turn *turn, size_t worker) {
-    for (size_t index; (index = atomic_fetch_add(&pool->next_index, 1)) < pool->turns;)
+    for (size_t index; (index = atomic_fetch_add(&pool->next_index, 1)) < pool->turns;) {
         turn(pool->argument, index, worker);
+        priority_offer_core();
+    }
 }
 
 static void *help(void *argument) {
     struct helper *helper = argument;
     struct pool *pool = helper->pool;
-    pthread_mutex_lock(&pool->lock);
+    monitor_enter(&pool->monitor);
     while (!pool->closing) {
         workers_turn *turn = pool->turn;
         if (!turn || atomic_load(&pool->next_index) >= pool->turns) {
-            pthread_cond_wait(&pool->loop_posted, &pool->lock);
+            monitor_wait(&pool->monitor);
             continue;
         }
         pool->helpers_inside++;
-        pthread_mutex_unlock(&pool->lock);
+        monitor_leave(&pool->monitor);
         take_turns(pool, turn, helper->worker);
-        pthread_mutex_lock(&pool->lock);
+        monitor_enter(&pool->monitor);
         if (--pool->helpers_inside == 0) pthread_cond_signal(&pool->helper_left);
     }
-    pthread_mutex_unlock(&pool->lock);
+    monitor_leave(&pool->monitor);
     return NULL;
 }
 
 static void run(struct workers *workers, size_t turns, workers_turn *turn, void *argument) {
     struct pool *pool = (struct pool *)workers;
     if (turns < 2 || workers->count < 2) {
-        workers_for(&workers_alone, turns, turn, argument);
+        for (size_t index = 0; index < turns; index++) {
+            turn(argument, index, 0);
+            priority_offer_core();
+        }
         return;
     }
-    pthread_mutex_lock(&pool->lock);
+    monitor_enter(&pool->monitor);
     INVARIANT(!pool->turn);
     pool->turn = turn;
     pool->argument = argument;
     pool->turns = turns;
     atomic_store(&pool->next_index, 0);
-    pthread_mutex_unlock(&pool->lock);
-    pthread_cond_broadcast(&pool->loop_posted);
+    monitor_leave(&pool->monitor);
+    monitor_wake(&pool->monitor);
 
     take_turns(pool, turn, 0);
 
-    pthread_mutex_lock(&pool->lock);
+    monitor_enter(&pool->monitor);
     pool->turn = NULL;
-    while (pool->helpers_inside) pthread_cond_wait(&pool->helper_left, &pool->lock);
-    pthread_mutex_unlock(&pool->lock);
+    while (pool->helpers_inside) pthread_cond_wait(&pool->helper_left, &pool->monitor.lock);
+    monitor_leave(&pool->monitor);
 }
 
 static size_t usable_cores(void) {
@@ -86,8 +94,7 @@ struct workers *pool_open(size_t count) {
     if (count == 0) count = usable_cores();
     pool->workers = (struct workers){1, run};
     pool->helpers = NEW_ARRAY(struct helper, count);
-    pthread_mutex_init(&pool->lock, NULL);
-    pthread_cond_init(&pool->loop_posted, NULL);
+    monitor_init(&pool->monitor);
     pthread_cond_init(&pool->helper_left, NULL);
     /* Where the system allows fewer threads, the work is shared among those that it gave. */
     for (; pool->workers.count < count; pool->workers.count++) {
@@ -100,10 +107,10 @@ struct workers *pool_open(size_t count) {
 
 void pool_close(struct workers *workers) {
     struct pool *pool = (struct pool *)workers;
-    pthread_mutex_lock(&pool->lock);
+    monitor_enter(&pool->monitor);
     pool->closing = true;
-    pthread_mutex_unlock(&pool->lock);
-    pthread_cond_broadcast(&pool->loop_posted);
+    monitor_leave(&pool->monitor);
+    monitor_wake(&pool->monitor);
     for (size_t i = 1; i < workers->count; i++) pthread_join(pool->helpers[i].thread, NULL);
     free(pool->helpers);
     free(pool);
