@@ -6,7 +6,6 @@ RUN deploy/package
 
 FROM debian:12-slim
 COPY --from=build /kith/build/kith_*.deb /tmp/
-# hadolint ignore=DL3008
 RUN apt-get update \
     && apt-get install -y --no-install-recommends ca-certificates /tmp/kith_*.deb \
     && rm -rf /var/lib/apt/lists/* /tmp/kith_*.deb \

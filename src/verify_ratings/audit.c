@@ -96,9 +96,14 @@ void audit_rating(struct audit *audit, uint32_t user, const Kith__ScoredItem *li
                       id_of(audit, USERS, user), listed->item, listed->rating, expected);
 }
 
-static int most_first(const void *left, const void *right) {
-    const struct plain_entry *a = left, *b = right;
-    return (a->value < b->value) - (a->value > b->value);
+/* Keeps the highest `count` in order. */
+static void offer(plain_entries *highest, size_t count, struct plain_entry entry) {
+    size_t at = highest->count;
+    VEC_PUSH(highest, entry);
+    for (; at > 0 && highest->items[at - 1].value < entry.value; at--)
+        highest->items[at] = highest->items[at - 1];
+    highest->items[at] = entry;
+    if (highest->count > count) highest->count = count;
 }
 
 /* An item is surely on the shortlist if it is among the `size` highest by `values` with room to
@@ -111,8 +116,7 @@ static void audit_shortlist(struct audit *audit, const struct plain_taste *taste
     for (uint32_t item = 0; item < plain->nodes[ITEMS].count; item++)
         if (values[item] > ROUNDING / 100 && !taste->rated[item] &&
             !is_hidden(plain_at(plain, USERS, taste->user), item))
-            VEC_PUSH(&open, (struct plain_entry){item, values[item]});
-    if (open.count) qsort(open.items, open.count, sizeof *open.items, most_first);
+            offer(&open, size + 1, (struct plain_entry){item, values[item]});
     double cut = open.count > size ? open.items[size].value * (1 + ROUNDING) : 0;
     VEC_EACH (hopeful, &open) {
         if (hopeful->value <= cut) break;

@@ -91,8 +91,12 @@ def check_installation(prefix, folder):
     assert complete("kith", "run", "--output-format", "") == ["protobuf", "json"]
 
 
-def test_cmake_install(tmp_path):
-    run("cmake", "--install", ROOT / "build", "--prefix", tmp_path / "prefix")
+def test_an_installation_from_a_fresh_clone_outlives_the_clone(tmp_path):
+    clone = tmp_path / "clone"
+    run("git", "clone", "--quiet", ROOT, clone)
+    run(clone / "deploy" / "setup")
+    run("cmake", "--install", clone / "build", "--prefix", tmp_path / "prefix")
+    shutil.rmtree(clone)
     check_installation(tmp_path / "prefix", tmp_path)
 
 
