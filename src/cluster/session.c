@@ -20,6 +20,8 @@ enum {
     TAKING_OVER_MS = 100,
     REPORT_MS = 2000,
     BATCH_BYTES_MIN = 512 << 10,
+    /* Input is routed in such pieces, while it is cached. Links then take a fifth of the room. */
+    PIECE_BYTES = 2 << 20,
     SLOW_COMMIT_MS = 3000,
     OPEN_MS_MAX = 1000, /* of a transaction, which holds back its topics' readers */
     RATE_MEMORY_MS = 10000,
@@ -51,7 +53,8 @@ void session_close(struct session *session) {
     tables_discard(session->engine.tables);
     transaction_free(&session->transaction);
     VEC_FREE(&session->claims);
-    arena_free(&session->arena);
+    arena_free(&session->input);
+    arena_free(&session->bundles);
 }
 
 struct claim *session_claim(struct session *session, struct place place) {
@@ -90,10 +93,20 @@ static void size_next_batch(struct session *session, int64_t took_ms) {
         *bytes = *bytes * 2 < most ? *bytes * 2 : most;
 }
 
+static void route_input(struct session *session) {
+    session->routed_bytes = engine_process_inputs(&session->engine);
+    session->input_bytes = 0;
+    arena_reset(&session->input);
+}
+
+static size_t gathered_bytes(const struct session *session) {
+    return session->input_bytes + session->bundle_bytes + session->routed_bytes;
+}
+
 static enum outcome end_commit(struct session *session) {
     if (!session->transaction.is_sent) return OUTCOME_OK;
     /* The brokers are still taking its records. */
-    engine_process_inputs(&session->engine);
+    route_input(session);
     TRY(transaction_commit(session));
     session->stirred |= session->transaction.is_busy || session->engine.catching_up ||
                         engine_backlog(&session->engine);
@@ -133,23 +146,22 @@ static enum outcome on_revoked(struct session *session, const struct delivery *d
 }
 
 static struct bytes keep(struct session *session, struct bytes bytes) {
-    session->gathered_bytes += bytes.size;
-    return bytes.data ? arena_copy(&session->arena, bytes) : TOMBSTONE;
+    session->input_bytes += bytes.size;
+    return bytes.data ? arena_copy(&session->input, bytes) : TOMBSTONE;
 }
 
 static void queue_record(struct session *session, struct claim *claim, struct record record) {
     VEC_PUSH(&claim->running->inbox, record);
-    session->gathered_bytes += sizeof record;
     session->gathered_records++;
     claim->has_gathered = true;
 }
 
 static void queue_bundle(struct session *session, struct claim *claim, struct bytes wire) {
     const Kith__Bundle *bundle = state_unpack(&session->engine.tables->state,
-                                              &kith__bundle__descriptor, wire, &session->arena);
+                                              &kith__bundle__descriptor, wire, &session->bundles);
     for (size_t i = 0; bundle && i < bundle->n_records; i++)
         queue_record(session, claim, (struct record){.value = bytes_of_field(bundle->records[i])});
-    session->gathered_bytes += wire.size;
+    session->bundle_bytes += wire.size + (bundle ? bundle->n_records * sizeof(struct record) : 0);
 }
 
 /* Returns whether the delivery was news. */
@@ -165,6 +177,7 @@ static bool accept_input(struct session *session, const struct delivery *deliver
         return true;
     }
     session->gathered_input = true;
+    session->input_bytes += sizeof(struct record);
     claim->records_judged++;
     queue_record(session, claim,
                  (struct record){.key = keep(session, delivery->key),
@@ -178,7 +191,7 @@ static bool accept_input(struct session *session, const struct delivery *deliver
 static enum outcome gather(struct session *session, bool *drained) {
     int64_t deadline_ms = now_ms(session) + session->commit_ms;
     size_t followed_bytes = 0;
-    for (size_t polls = 1; session->gathered_bytes + followed_bytes < session->batch_bytes;
+    for (size_t polls = 1; gathered_bytes(session) + followed_bytes < session->batch_bytes;
          polls++) {
         struct delivery delivery = {0};
         TRY(session->client->calls->poll(session->client, &delivery));
@@ -194,6 +207,7 @@ static enum outcome gather(struct session *session, bool *drained) {
         } else {
             session->stirred |= accept_input(session, &delivery);
         }
+        if (session->input_bytes >= PIECE_BYTES) route_input(session);
         if (polls % POLLS_PER_CLOCK_READING == 0 && now_ms(session) >= deadline_ms) break;
     }
     return OUTCOME_OK;
@@ -284,7 +298,7 @@ static void assess_health(struct session *session) {
             health->lag += (uint64_t)session->client->calls->lag(session->client, claim->next);
         claim->has_gathered = false;
     }
-    session->batch_was_full = session->gathered_bytes >= session->batch_bytes;
+    session->batch_was_full = gathered_bytes(session) >= session->batch_bytes;
     session->engine.catching_up = is_burst(session) || is_behind(session);
 }
 
@@ -324,14 +338,15 @@ static enum outcome begin_commit(struct session *session) {
     assess_health(session);
     if (session->gathered_input) session->last_input_ms = started_ms;
     engine->has_received = session->gathered_records > 0;
+    route_input(session);
     engine_process(engine, addressee, session);
     TRY_OR_STOP(judge_rejections(session));
     TRY(work_before_commit(session));
     engine_process(engine, addressee, session);
 
-    session->gathered_bytes = session->gathered_records = 0;
+    session->bundle_bytes = session->routed_bytes = session->gathered_records = 0;
     session->gathered_input = session->stirred = false;
-    arena_reset(&session->arena);
+    arena_reset(&session->bundles);
     return transaction_send(session);
 }
 
@@ -378,7 +393,7 @@ enum outcome session_step(struct session *session) {
     TRY(changelogs_store(&session->changelogs));
 
     bool due = until_commit_ms(session, busy_interval_ms(session, drained)) <= 0;
-    if (session->stirred && (due || session->gathered_bytes >= session->batch_bytes))
+    if (session->stirred && (due || gathered_bytes(session) >= session->batch_bytes))
         return begin_commit(session);
     if (!drained) return OUTCOME_OK;
     if (do_deferred_work(session)) {

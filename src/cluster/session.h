@@ -28,8 +28,11 @@ struct session {
     struct changelogs changelogs;
     VEC(struct claim) claims;
     struct transaction transaction;
-    struct arena arena; /* holds the input */
-    size_t gathered_bytes, gathered_records, batch_bytes;
+    /* The next commit's: input still to be routed, and routed records that came through Kafka. */
+    struct arena input, bundles;
+    size_t input_bytes, bundle_bytes;
+    size_t routed_bytes; /* what its earlier input has become */
+    size_t gathered_records, batch_bytes;
     int64_t commit_ms, last_commit_ms, last_input_ms, assigned_ms, report_due_ms;
     double records_per_ms; /* lately */
     /* Something has happened since the last commit. */

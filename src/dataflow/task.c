@@ -15,6 +15,7 @@ void task_send(struct task *task, const struct topic *topic, uint32_t partition,
     INVARIANT(partition < (topic->single ? 1 : task->state->partitions));
     struct outgoing record = {topic, partition, .value = message_pack_in(&task->arena, message)};
     VEC_PUSH(&task->routed, record);
+    task->routed_bytes += record.value.size + sizeof record + sizeof(struct record);
 }
 
 void task_put(struct task *task, const struct topic *topic, struct bytes key,

@@ -49,6 +49,7 @@ struct task {
     const struct topic *const *unwanted;
     struct arena arena;
     outgoing_list routed, staged;
+    size_t routed_bytes; /* in this commit */
     VEC(struct gauge) gauges;
     uint64_t rejected_count;
     struct error last_rejection;

@@ -219,14 +219,21 @@ static void wait_for_doorbell(struct client *client, int64_t duration_ms) {
         }
 }
 
-/* Resuming leaves a broker's thread asleep for up to a second. Seeking wakes it. */
+/* Resuming leaves a broker's thread asleep for up to a second. Any question to it wakes it. */
+static void wake_fetchers(struct member *member, rd_kafka_topic_partition_list_t *partitions) {
+    for (int i = 0; i < partitions->cnt; i++)
+        partitions->elems[i].offset = RD_KAFKA_OFFSET_SPEC_LATEST;
+    rd_kafka_queue_t *unread = rd_kafka_queue_new(member->consumer);
+    rd_kafka_ListOffsets(member->consumer, partitions, NULL, unread);
+    rd_kafka_queue_destroy(unread);
+}
+
 static enum outcome resume(struct client *client, const struct place *assigned, size_t count) {
     struct member *member = member_of(client);
     rd_kafka_topic_partition_list_t *list = kafka_partition_list(member->kafka, assigned, count);
     enum outcome outcome =
         check_list(member, rd_kafka_resume_partitions(member->consumer, list), list);
-    if (outcome == OUTCOME_OK)
-        outcome = check_object(member, rd_kafka_seek_partitions(member->consumer, list, 0));
+    wake_fetchers(member, list);
     rd_kafka_topic_partition_list_destroy(list);
     return outcome;
 }

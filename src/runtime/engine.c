@@ -209,8 +209,13 @@ static size_t input_size(const struct running_task *running) {
     return running->task.input->kind == TOPIC_INPUT ? inbox_size(running) : 0;
 }
 
-void engine_process_inputs(struct engine *engine) {
+size_t engine_process_inputs(struct engine *engine) {
     run_round(engine, input_size, process_inbox);
+    size_t bytes = 0;
+    VEC_EACH (running, &engine->tasks)
+        if ((*running)->task.input->kind == TOPIC_INPUT)
+            bytes += (*running)->task.routed_bytes + (*running)->task.staged_bytes;
+    return bytes;
 }
 
 static size_t likely_writes(const struct running_task *running) {
@@ -229,7 +234,7 @@ static void stage_writes(struct running_task *running) {
     running->prepared = (struct prepared){task->staged, task->arena, running->unprepared_inputs};
     task->arena = spare;
     task->staged = (outgoing_list){0};
-    task->staged_bytes = running->unprepared_inputs = 0;
+    task->staged_bytes = task->routed_bytes = running->unprepared_inputs = 0;
 }
 
 bool engine_prepare(struct engine *engine, struct error *error) {

@@ -80,8 +80,8 @@ typedef struct running_task *engine_addressee(void *argument, const struct outgo
  * It must come between deferred work and the commit. */
 void engine_process(struct engine *engine, engine_addressee *addressee, void *argument);
 /* Only the inboxes of the input topics. Their tasks have no state, so they alone may run while a
- * commit is under way. What they write belongs to the next one. */
-void engine_process_inputs(struct engine *engine);
+ * commit is under way. What they write belongs to the next one. Returns the bytes of that. */
+size_t engine_process_inputs(struct engine *engine);
 /* One slice of deferred work for each task that has some. Returns whether any had. */
 bool engine_work(struct engine *engine);
 /* Whether some of that work has filled the commit. */
