@@ -14,7 +14,7 @@ static inline uint64_t window_at(struct bytes text, size_t at) {
     return le64toh(window);
 }
 
-static inline windows doubts_in(windows two) {
+static inline windows path_doubts_in(windows two) {
     chars c = (chars)two, next = (chars)(two >> 8), third = (chars)(two >> 16);
     /* Bytes above 127 are negative. */
     chars escaped = (c <= '#') | (c == '\'') | ((c | 2) == '>') | ((c | 2) == '^') | (c == '`') |
@@ -23,7 +23,8 @@ static inline windows doubts_in(windows two) {
                      ((c == '%') & (next == '2') & ((third | 0x20) == 'e')));
 }
 
-bool plain_path(struct bytes text) {
+__attribute__((always_inline)) static inline bool is_free_of(windows (*doubts_in)(windows two),
+                                                             struct bytes text) {
     char padded[WINDOW + 1] = "aaaaaaaa";
     if (text.size < WINDOW) {
         for (size_t i = 0; i < text.size; i++) padded[i] = text.data[i];
@@ -35,14 +36,20 @@ bool plain_path(struct bytes text) {
     return !(doubts[0] | doubts[1]);
 }
 
+bool plain_path(struct bytes text) {
+    return is_free_of(path_doubts_in, text);
+}
+
+static inline windows domain_doubts_in(windows two) {
+    chars c = (chars)two, next = (chars)(two >> 8);
+    chars allowed = ((c >= 'a') & (c <= 'z')) | ((c >= '-') & (c <= '9'));
+    return (windows)(~allowed | ((c == '-') & (next == '-')));
+}
+
 /* Two hyphens may mark Punycode, and a last label that starts with a digit may be a number. */
 size_t plain_domain_size(struct bytes text) {
-    size_t size = 0, last_label = 0;
-    for (; size < text.size && text.data[size] != '/'; size++) {
-        char c = text.data[size];
-        bool lone_hyphen = c == '-' && size && text.data[size - 1] != '-';
-        if (!((c >= 'a' && c <= 'z') || ascii_is_digit(c) || c == '.' || lone_hyphen)) return 0;
-        if (c == '.') last_label = size + 1;
-    }
-    return last_label < size && ascii_is_letter(text.data[last_label]) ? size : 0;
+    struct bytes name = ascii_take_until(&text, '/');
+    if (name.size == 0 || name.data[0] == '-' || !is_free_of(domain_doubts_in, name)) return 0;
+    const char *dot = memrchr(name.data, '.', name.size), *last_label = dot ? dot + 1 : name.data;
+    return last_label < name.data + name.size && ascii_is_letter(*last_label) ? name.size : 0;
 }
