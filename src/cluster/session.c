@@ -21,7 +21,7 @@ enum {
     REPORT_MS = 2000,
     BATCH_BYTES_MIN = 512 << 10,
     /* Input is routed in such pieces, while it is cached. Links then take a fifth of the room. */
-    PIECE_BYTES = 2 << 20,
+    PIECE_BYTES_PER_WORKER = 2 << 20,
     SLOW_COMMIT_MS = 3000,
     OPEN_MS_MAX = 1000, /* of a transaction, which holds back its topics' readers */
     RATE_MEMORY_MS = 10000,
@@ -190,7 +190,8 @@ static bool accept_input(struct session *session, const struct delivery *deliver
 /* Polls until nothing is left, the batch is full, or it has taken a commit interval. */
 static enum outcome gather(struct session *session, bool *drained) {
     int64_t deadline_ms = now_ms(session) + session->commit_ms;
-    size_t followed_bytes = 0;
+    size_t followed_bytes = 0,
+           piece_bytes = PIECE_BYTES_PER_WORKER * session->engine.workers->count;
     for (size_t polls = 1; gathered_bytes(session) + followed_bytes < session->batch_bytes;
          polls++) {
         struct delivery delivery = {0};
@@ -207,7 +208,7 @@ static enum outcome gather(struct session *session, bool *drained) {
         } else {
             session->stirred |= accept_input(session, &delivery);
         }
-        if (session->input_bytes >= PIECE_BYTES) route_input(session);
+        if (session->input_bytes >= piece_bytes) route_input(session);
         if (polls % POLLS_PER_CLOCK_READING == 0 && now_ms(session) >= deadline_ms) break;
     }
     return OUTCOME_OK;
@@ -356,11 +357,13 @@ enum outcome session_commit(struct session *session) {
     return end_commit(session);
 }
 
-/* Records on their way between operators, or to a new owner, have waited out an interval already.
- */
+/* The interval is for gathering input and the results of work. Records on their way between
+ * operators, or to a new owner, have waited one out already, and the last status has none to wait
+ * for. */
 static int64_t idle_interval_ms(const struct session *session) {
-    bool only_routed = session->gathered_records && !session->gathered_input;
-    return only_routed || is_taking_over(session) ? session->commit_ms / 4 : session->commit_ms;
+    bool gathers =
+        session->gathered_input || (!session->gathered_records && engine_backlog(&session->engine));
+    return gathers && !is_taking_over(session) ? session->commit_ms : session->commit_ms / 4;
 }
 
 /* A backfill gains from larger commits, and so does the work that it leaves. */

@@ -40,7 +40,7 @@ static size_t stored_backlog(const struct running_task *running) {
 size_t budget_batch_bytes(const struct engine *engine) {
     size_t wanted = 0, memory = memory_of(engine->tables->state.options);
     VEC_EACH (running, &engine->tasks) wanted += stored_backlog(*running) * BATCH_BYTES_PER_PIECE;
-    return wanted < memory / 128 ? memory / 128 : wanted < memory / 32 ? wanted : memory / 32;
+    return wanted < memory / 256 ? memory / 256 : wanted < memory / 32 ? wanted : memory / 32;
 }
 
 static size_t room_for_caches(struct engine *engine) {
