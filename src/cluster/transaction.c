@@ -18,7 +18,7 @@ static enum outcome produce(struct session *session, struct outgoing record, boo
     int64_t *next_offset = NULL;
     struct claim *claim =
         record.topic->kind == TOPIC_ROUTED
-            ? session_claim(session, (struct place){record.topic, record.partition, 0})
+            ? claims_find(session, (struct place){record.topic, record.partition, 0})
             : NULL;
     if (claim)
         next_offset = &claim->sent_until;
@@ -39,7 +39,7 @@ static enum outcome send_from(struct session *session, const outgoing_list *reco
         transaction->is_open = true;
         transaction->opened_ms = session->engine.now_ms;
     }
-    bool json = options_is(session->engine.tables->state.options, "output-format", "json");
+    bool json = options_is(session_options_of(session), "output-format", "json");
     for (size_t i = first; i < records->count; i++) TRY(produce(session, records->items[i], json));
     return OUTCOME_OK;
 }

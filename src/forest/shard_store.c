@@ -58,7 +58,7 @@ void shard_count_mail(struct shelf *shelf, struct shard *shard) {
     if (!shard->mail_uncounted) return;
     shard->mail_uncounted = false;
     shelf->scratch.size = 0;
-    shard->mail_rows = shard_read_rows(shelf, shard, &mail_table, &shelf->scratch);
+    shard->mail_rows = shard_read_mail(shelf, shard, &shelf->scratch);
     shard->mail_bytes = shelf->scratch.size;
 }
 
@@ -67,7 +67,7 @@ void shard_collect_mail(struct shard_store *store, struct shelf *shelf, struct s
     if (!shard->mail_rows && !shard->mail_uncounted) return;
     struct buffer letters = {0};
     buffer_reserve(&letters, shard->mail_bytes + shard->inbox.size);
-    size_t rows = shard_read_rows(shelf, shard, &mail_table, &letters);
+    size_t rows = shard_read_mail(shelf, shard, &letters);
     delete_rows(store, shelf, shard, &mail_table, 0, rows);
     buffer_add(&letters, buffer_bytes(&shard->inbox));
     buffer_free(&shard->inbox);

@@ -119,21 +119,23 @@ static bool join_chunk(void *argument, struct bytes key, struct bytes value) {
     return chunk != NULL;
 }
 
-size_t shard_read_rows(struct shelf *shelf, const struct shard *shard, const struct topic *table,
-                       struct buffer *out) {
-    struct stream stream = {shelf, out, 0};
-    /* A scan visits every file of the store, which only many rows repay. */
-    while (table != &mail_table) {
+/* Row by row: a scan visits every file of the store, which only many rows repay. */
+static size_t read_log(struct shelf *shelf, const struct shard *shard, struct buffer *out) {
+    for (struct stream stream = {shelf, out, 0};;) {
         struct row_key key = shard_row_key(shelf, shard, stream.rows);
         struct bytes row;
-        if (!shelf->state->get(shelf->state, table, shelf->partition, bytes_at(key.data, key.size),
-                               &shelf->arena, &row) ||
+        if (!shelf->state->get(shelf->state, &forest_table, shelf->partition,
+                               bytes_at(key.data, key.size), &shelf->arena, &row) ||
             !join_chunk(&stream, TOMBSTONE, row))
             return stream.rows;
     }
+}
+
+size_t shard_read_mail(struct shelf *shelf, const struct shard *shard, struct buffer *out) {
+    struct stream stream = {shelf, out, 0};
     struct row_key rows = key_of(shelf, 'r', shard->lowest);
-    state_scan(shelf->state, table, shelf->partition, bytes_at(rows.data, rows.size), join_chunk,
-               &stream);
+    state_scan(shelf->state, &mail_table, shelf->partition, bytes_at(rows.data, rows.size),
+               join_chunk, &stream);
     return stream.rows;
 }
 
@@ -177,7 +179,7 @@ void shard_decode(struct shelf *shelf, struct shard *shard, struct bytes wire) {
 
 void shard_load(struct shelf *shelf, struct shard *shard) {
     shelf->scratch.size = 0;
-    shard->log_rows = shard_read_rows(shelf, shard, &forest_table, &shelf->scratch);
+    shard->log_rows = read_log(shelf, shard, &shelf->scratch);
     shard_decode(shelf, shard, buffer_bytes(&shelf->scratch));
     shard->change_weight =
         shelf->scratch.size - shard->snapshot_bytes + shard->log_rows * shard_row_weight(shard);

@@ -109,8 +109,7 @@ struct row_key {
 
 struct row_key shard_head_key(const struct shelf *shelf, const struct shard *shard);
 struct row_key shard_row_key(const struct shelf *shelf, const struct shard *shard, size_t row);
-/* Appends the stream that the shard's rows hold in a table, and returns how many there are. */
-size_t shard_read_rows(struct shelf *shelf, const struct shard *shard, const struct topic *table,
-                       struct buffer *out);
+/* Appends the letters in the shard's mail rows, and returns how many rows there are. */
+size_t shard_read_mail(struct shelf *shelf, const struct shard *shard, struct buffer *out);
 /* What one more row of changes counts for, beyond its bytes. */
 size_t shard_row_weight(const struct shard *shard);

@@ -233,17 +233,19 @@ void standing_start_over(struct standing *standing, const struct rows *part, uin
     fall_back_start(standing, part, root_row);
 }
 
-bool standing_work(struct standing *standing, size_t arc_visits) {
+static bool work(struct standing *standing, size_t arc_visits, bool may_give_up) {
     fit_graph(standing);
     /* A node that needs no work counts too, so that a slice of those also ends. */
     for (size_t done = 0; done < arc_visits && !standing_settled(standing); done++) {
         size_t before = standing->work.arc_visits;
         switch (standing->phase) {
         case LOCAL: work_locally(standing, arc_visits); break;
-        case FALLING_BACK: standing_start_over(standing, NULL, 0); break;
+        case FALLING_BACK:
+            if (may_give_up) return false;
+            standing_start_over(standing, NULL, 0);
+            break;
         case SOLVING: fall_back_advance(standing); break;
         }
-        if (standing_gives_up(standing)) return false;
         done += standing->work.arc_visits - before;
     }
     if (!standing_settled(standing)) return false;
@@ -251,8 +253,13 @@ bool standing_work(struct standing *standing, size_t arc_visits) {
     return true;
 }
 
-bool standing_gives_up(const struct standing *standing) {
-    return standing->phase == FALLING_BACK;
+bool standing_work(struct standing *standing, size_t arc_visits) {
+    return work(standing, arc_visits, false);
+}
+
+bool standing_work_or_give_up(struct standing *standing, size_t arc_visits) {
+    work(standing, arc_visits, true);
+    return standing->phase != FALLING_BACK;
 }
 
 bool standing_settled(const struct standing *standing) {

@@ -30,9 +30,8 @@ void standing_start_over(struct standing *standing, const struct rows *part, uin
 /* Does one slice, and returns whether it is settled. A slice stops at the first row's end past
  * `arc_visits`, except that a fall-back cannot stop within one of its passes over the part. */
 bool standing_work(struct standing *standing, size_t arc_visits);
-/* Local work has cost too much. It starts over with its next slice, unless the caller sees to that.
- */
-bool standing_gives_up(const struct standing *standing);
+/* The same slice, but where it would fall back on a copy of its own, it returns false instead. */
+bool standing_work_or_give_up(struct standing *standing, size_t arc_visits);
 bool standing_settled(const struct standing *standing);
 
 /* Once settled: infinity out of the root's reach, and otherwise within standing_bound(). */

@@ -146,8 +146,7 @@ static bool start_over(struct host_view *view, struct watch *watch) {
 static void work_on_watch(void *view, size_t index, size_t worker) {
     (void)worker;
     struct watch *watch = ((struct host_view *)view)->watches.items[index];
-    standing_work(watch->standing, SLICE_ARC_VISITS);
-    watch->starts_over = standing_gives_up(watch->standing);
+    watch->starts_over = !standing_work_or_give_up(watch->standing, SLICE_ARC_VISITS);
 }
 
 static bool round_is_over(const struct host_view *view) {

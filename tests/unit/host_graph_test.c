@@ -2,9 +2,10 @@
 #include <stdio.h>
 
 #include "base/random.h"
-#include "hosts/graph.h"
 #include "hosts/table.h"
+#include "hosts/view.h"
 #include "support/crawl.h"
+#include "support/graphs.h"
 #include "support/test.h"
 
 enum { HOSTS = 1200, HUBS = 3, PAGES = 2 };
@@ -142,5 +143,41 @@ TEST(blocks_may_change_while_the_graph_is_built) {
     free(plain);
 }
 
-RUN_TESTS(CASE(hubs_outgrow_their_blocks_and_shrink_again),
+/* Returns how many slices ended within the copying of a part. */
+static size_t settle_watch(struct host_view *view, struct watch *watch) {
+    size_t unfinished = 0;
+    for (int slices = 0; host_view_backlog(view, watch); slices++) {
+        assert_true(slices < 1000);
+        host_view_work(view, &workers_alone);
+        unfinished += view->unfinished_part != NULL;
+        for (uint32_t node; host_view_take_news(view, watch, &node);) continue;
+    }
+    struct solved fresh = solve_root(&view->hosts.graph, watch->seed, 1e-9);
+    for (uint32_t node = 0; node < HOSTS; node++)
+        assert_near(standing_gen(watch->standing, node), fresh.gens[node], 1e-6 * fresh.gens[node]);
+    free(fresh.gens);
+    return unfinished;
+}
+
+TEST(a_seed_is_solved_on_a_copy_made_in_slices_and_again_when_local_work_gives_up) {
+    struct state state = {.partitions = 1};
+    struct plain *plain = plain_open(&state);
+    struct host_view *view = NEW(struct host_view);
+    view->hosts.state = &state;
+    struct random random = {3};
+    for (uint32_t source = 0; source < HOSTS; source++)
+        put_random_block(&view->hosts, plain, source, &random);
+    struct watch *watch = host_view_watch(view, 0, 5e-7);
+    assert_int_equal(settle_watch(view, watch), 1);
+    for (uint32_t source = 0; source < 20; source++)
+        put_random_block(&view->hosts, plain, source, &random);
+    assert_true(view->hosts.is_built);
+    assert_int_equal(settle_watch(view, watch), 1);
+    host_view_unwatch(view, watch);
+    host_view_type.close(view);
+    free(plain);
+}
+
+RUN_TESTS(CASE(a_seed_is_solved_on_a_copy_made_in_slices_and_again_when_local_work_gives_up),
+          CASE(hubs_outgrow_their_blocks_and_shrink_again),
           CASE(blocks_may_change_while_the_graph_is_built))

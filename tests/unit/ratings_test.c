@@ -355,6 +355,25 @@ static void overwrite(struct driver *driver, const struct topic *table, const ch
     driver_commit(driver);
 }
 
+TEST(the_raters_of_a_burst_are_awaited_but_not_those_of_a_first_backfill) {
+    struct driver *driver = ratings_open("partitions=1");
+    struct engine *engine = &driver->bus->engine;
+    ratings_backfill(driver, 20000, 1000, 300);
+    assert_false(engine_work_is_awaited(engine));
+    driver_settle(driver);
+    char *item = best_item(driver, "u500");
+    ratings_rate(driver, LATER, "u500", item, 5);
+    engine->catching_up = true;
+    embedded_drain(driver->bus);
+    assert_true(engine_work_is_awaited(engine));
+    engine_work(engine);
+    assert_false(engine_work_is_awaited(engine));
+    driver_commit(driver);
+    assert_string_not_equal(best_item(driver, "u500"), item);
+    ratings_check(driver);
+    driver_close(driver);
+}
+
 TEST(verify_sees_a_wrong_list_or_weight) {
     struct driver *driver = settled_community("partitions=1");
     Kith__Recommendations *list = ratings_list(driver, "u1");
@@ -378,7 +397,8 @@ TEST(verify_sees_a_wrong_list_or_weight) {
     driver_close(driver);
 }
 
-RUN_TESTS(CASE(the_newest_event_wins_and_then_the_later_one), CASE(weights_are_eq_6_on_any_scale),
+RUN_TESTS(CASE(the_raters_of_a_burst_are_awaited_but_not_those_of_a_first_backfill),
+          CASE(the_newest_event_wins_and_then_the_later_one), CASE(weights_are_eq_6_on_any_scale),
           CASE(a_rating_is_predicted_before_it_is_learnt),
           CASE(a_backfill_defers_all_weights_and_lists), CASE(requests_name_what_they_rest_on),
           CASE(a_newcomer_counts_at_once),
