@@ -31,8 +31,7 @@ static void put_fact(struct ratings *self, uint32_t user, uint32_t place, struct
 }
 
 static void hurry(struct ratings *self, uint32_t user, uint32_t item) {
-    if (!self->task->catching_up || refresh_has_room(self->refresh))
-        refresh_soon(self->refresh, user, item);
+    refresh_soon(self->refresh, user, item, self->task->catching_up);
 }
 
 /* The last fact fills the gap. */

@@ -10,7 +10,6 @@ struct recommendations {
     struct refresh *refresh;
     struct duties *duties;
     uint32_t list_size;
-    bool wanted;
 
     uint64_t era;
     uint32_t cursor, unseen; /* among all users, of whom only the owned ones take time */
@@ -32,7 +31,7 @@ static bool note_published(void *argument, struct bytes user, struct bytes list)
     struct recommendations *self = argument;
     uint32_t node = model_node(self->refresh->model, USERS, user);
     /* Lists that will not be kept up must not stay behind, with ids that may be erased. */
-    if (!self->wanted) map_put(&self->pending, node);
+    if (!self->refresh->wants_lists) map_put(&self->pending, node);
     refresh_all(self->refresh);
     return true;
 }
@@ -43,7 +42,7 @@ static void *recommendations_open(struct task *task, void *view) {
     self->refresh = &((struct recommender *)view)->refresh;
     self->duties = &self->refresh->duties[task->partition];
     self->list_size = (uint32_t)options_int(task->state->options, "list-size");
-    self->wanted = task_wants(task, &recommendations_topic);
+    self->refresh->wants_lists = task_wants(task, &recommendations_topic);
     self->era = self->refresh->era;
     self->arenas = NEW_ARRAY(struct arena, task->workers->count);
     state_scan(task->state, &lists_table, task->partition, bytes_of(""), note_published, self);
@@ -56,7 +55,7 @@ static uint32_t user_count(const struct recommendations *self) {
 
 static size_t recommendations_backlog(const void *argument) {
     const struct recommendations *self = argument;
-    if (!self->wanted) return 0;
+    if (!self->refresh->wants_lists) return 0;
     uint32_t unseen = self->era == self->refresh->era ? self->unseen : user_count(self);
     uint32_t partitions = self->task->state->partitions;
     return worklist_count(&self->duties->raters) + worklist_count(&self->duties->reweighed) +

@@ -67,7 +67,7 @@ void vitals_count_posted(struct vitals *vitals, uint64_t events) {
 }
 
 static bool is_caught_up(const struct health *health) {
-    return health->restored && !health->catching_up;
+    return health->restored && health->knows_lag && !health->catching_up;
 }
 
 void vitals_report(struct vitals *vitals, const struct health *health, const struct engine *engine,

@@ -73,6 +73,17 @@ static inline bool ascii_take(struct bytes *text, char c) {
     return true;
 }
 
+/* Takes up to `most` digits, and returns how many there were. */
+static inline size_t ascii_take_digits(struct bytes *text, size_t most, int64_t *value) {
+    size_t count = 0;
+    for (*value = 0; count < most && count < text->size; count++) {
+        if (!ascii_is_digit(text->data[count])) break;
+        *value = *value * 10 + (text->data[count] - '0');
+    }
+    *text = bytes_after(*text, count);
+    return count;
+}
+
 /* Takes off and returns what comes before the separator, or all. The separator is dropped. */
 static inline struct bytes ascii_take_until(struct bytes *text, char separator) {
     if (!text->size) return *text;
@@ -82,17 +93,22 @@ static inline struct bytes ascii_take_until(struct bytes *text, char separator) 
     return taken;
 }
 
-/* Whether no byte is above 127. */
+/* One less than a NUL has its top bit set, as has any byte beyond ASCII. */
+static inline uint64_t ascii_strays_at(const char *text) {
+    uint64_t word;
+    memcpy(&word, text, sizeof word);
+    return (word | (word - 0x0101010101010101U)) & 0x8080808080808080U;
+}
+
+/* Whether every byte is from 1 to 127. */
 static inline bool ascii_only(struct bytes text) {
-    uint64_t seen = 0, word;
-    if (text.size < sizeof word) {
-        for (size_t i = 0; i < text.size; i++) seen |= (unsigned char)text.data[i];
+    uint64_t strays = 0;
+    if (text.size < sizeof strays) {
+        for (size_t i = 0; i < text.size; i++) strays |= (signed char)text.data[i] <= 0;
     } else {
-        memcpy(&seen, text.data + text.size - sizeof word, sizeof word);
-        for (size_t i = 0; i + sizeof word < text.size; i += sizeof word) {
-            memcpy(&word, text.data + i, sizeof word);
-            seen |= word;
-        }
+        strays = ascii_strays_at(text.data + text.size - sizeof strays);
+        for (size_t i = 0; i + sizeof strays < text.size; i += sizeof strays)
+            strays |= ascii_strays_at(text.data + i);
     }
-    return !(seen & 0x8080808080808080U);
+    return !strays;
 }

@@ -37,7 +37,10 @@ static void queue_bundle(struct session *session, struct claim *claim, struct by
 bool batch_accept(struct session *session, const struct delivery *delivery) {
     struct claim *claim = claims_find(session, delivery->place);
     int64_t next_offset = delivery->place.offset + (delivery->kind == DELIVERED_RECORD);
-    if (!claim || next_offset <= claim->next.offset) return false;
+    if (!claim) return false;
+    bool is_first = !claim->has_answered;
+    claim->has_answered = true;
+    if (next_offset <= claim->next.offset) return is_first;
     INVARIANT(claim->running);
     claim->next.offset = next_offset;
     if (delivery->kind == DELIVERED_POSITION) return true;

@@ -162,8 +162,10 @@ bool changelogs_accept(struct changelogs *logs, const struct delivery *delivery)
 }
 
 void changelogs_committed(struct changelogs *logs) {
-    VEC_EACH (log, &logs->all)
+    VEC_EACH (log, &logs->all) {
         if (log->sent_offset > log->next_offset) log->next_offset = log->sent_offset;
+        log->sent_offset = 0;
+    }
 }
 
 enum outcome changelogs_store(struct changelogs *logs) {

@@ -34,8 +34,10 @@ struct running_task *claims_addressee(void *session, const struct outgoing *sent
 }
 
 enum outcome claims_add(struct session *session, const struct place *partitions, size_t count) {
+    TRY(session->client->calls->take(session->client));
     session->has_joined = true;
     if (count == 0) return OUTCOME_OK;
+    session->engine.health.restored = false;
     for (size_t i = 0; i < count; i++)
         VEC_PUSH(&session->claims, (struct claim){.next = partitions[i]});
     session->pace.assigned_ms = session_now_ms(session);
@@ -66,6 +68,7 @@ static bool start_task(struct session *session, struct claim *claim) {
     session->stirred = true;
     if (!input->needs_option || options_text(session_options_of(session), input->needs_option))
         return true;
+    claim->has_answered = true;
     if (claim->next.partition == 0)
         log_info("the topic %s is left unread until --%s is given", input->name,
                  input->needs_option);

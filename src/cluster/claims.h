@@ -11,6 +11,8 @@ struct claim {
     struct running_task *running; /* NULL while its tables are restored */
     int64_t sent_until;           /* all that our tasks have routed to it lies below this */
     uint64_t published_status;    /* a hash of the last record */
+    size_t sent_ahead;            /* of its task's staged records */
+    bool has_answered;            /* with a record or its end, so that its lag is known */
     bool has_gathered;            /* since the last commit was sent */
     uint64_t records_judged, rejected_before;
 };

@@ -36,13 +36,13 @@ struct delivery {
         DELIVERED_NOTHING,
         DELIVERED_RECORD,   /* a committed record, at place.offset */
         DELIVERED_POSITION, /* no record comes before place.offset; markers take offsets too */
-        DELIVERED_ASSIGNED, /* these partitions are ours, paused at their committed offsets */
+        DELIVERED_ASSIGNED, /* end any transaction, then take() these */
         DELIVERED_REVOKED,  /* commit, then release() these */
     } kind;
     struct place place;
     struct bytes key, value;
     int64_t time_ms;
-    const struct place *partitions;
+    struct place *partitions;
     size_t partition_count;
 };
 
@@ -58,6 +58,9 @@ struct client_calls {
     /* Returns early when there may be something to poll. */
     void (*wait)(struct client *client, int64_t duration_ms);
 
+    /* Makes the assigned partitions ours, paused, and sets their offsets to the committed ones.
+     * That may wait for their last owner's transaction to time out. */
+    enum outcome (*take)(struct client *client);
     enum outcome (*resume)(struct client *client, const struct place *assigned, size_t count);
     enum outcome (*release)(struct client *client);
     /* How many offsets the partition is known to hold beyond this place. */

@@ -9,6 +9,7 @@ enum {
     BATCH_BYTES_MIN = 512 << 10,
     SLOW_COMMIT_MS = 3000,
     OPEN_MS_MAX = 1000, /* of a transaction, which holds back its topics' readers */
+    AWAITED_WORK_MS_MAX = 1000,
     RATE_MEMORY_MS = 10000,
 };
 
@@ -35,7 +36,8 @@ bool pace_allows_work(const struct session *session) {
 }
 
 int64_t pace_awaited_work_ms(const struct session *session) {
-    return 2 * session->pace.commit_ms < OPEN_MS_MAX ? 2 * session->pace.commit_ms : OPEN_MS_MAX;
+    int64_t wait_ms = 2 * session->pace.commit_ms;
+    return wait_ms < AWAITED_WORK_MS_MAX ? wait_ms : AWAITED_WORK_MS_MAX;
 }
 
 /* A large batch is a backfill, unless batches have been that large for some time. */
@@ -81,7 +83,7 @@ static int64_t idle_interval_ms(const struct session *session) {
 static int64_t busy_interval_ms(const struct session *session, bool drained) {
     const struct engine *engine = &session->engine;
     bool in_bulk =
-        engine->catching_up ? !drained : engine->budget.backfilling && !session->batch.has_input;
+        engine->catching_up ? !drained : engine->backfill.is_on && !session->batch.has_input;
     return in_bulk   ? 10 * session->pace.commit_ms
            : drained ? idle_interval_ms(session)
                      : session->pace.commit_ms;

@@ -38,9 +38,10 @@ void session_close(struct session *session) {
 static void assess_health(struct session *session) {
     struct health *health = &session->engine.health;
     health->lag = 0;
-    health->restored = session->has_joined;
+    health->restored = health->knows_lag = session->has_joined;
     VEC_EACH (claim, &session->claims) {
         health->restored &= claim->running != NULL;
+        health->knows_lag &= claim->has_answered;
         if (claim->has_gathered)
             health->lag += (uint64_t)session->client->calls->lag(session->client, claim->next);
         claim->has_gathered = false;
@@ -52,12 +53,11 @@ static bool do_deferred_work(struct session *session) {
 }
 
 /* One slice at least, and more so that a rater's new list can commit with the rating. */
-static enum outcome work_before_commit(struct session *session) {
+static void work_before_commit(struct session *session) {
     int64_t until_ms = session_now_ms(session) + pace_awaited_work_ms(session);
     while (do_deferred_work(session) && engine_work_is_awaited(&session->engine) &&
            session_now_ms(session) < until_ms)
-        TRY(transaction_send_staged(session));
-    return OUTCOME_OK;
+        continue;
 }
 
 static enum outcome begin_commit(struct session *session) {
@@ -68,7 +68,7 @@ static enum outcome begin_commit(struct session *session) {
     batch_route(session);
     engine_process(engine, claims_addressee, session);
     TRY_OR_STOP(batch_judge(session));
-    TRY(work_before_commit(session));
+    if (!session->transaction.is_open) work_before_commit(session);
     engine_process(engine, claims_addressee, session);
     batch_clear(&session->batch);
     session->stirred = false;
@@ -92,12 +92,17 @@ enum outcome session_commit(struct session *session) {
     return end_commit(session);
 }
 
-static enum outcome rebalance(struct session *session, const struct delivery *delivery) {
+enum outcome session_close_transaction(struct session *session) {
     TRY(end_commit(session));
-    if (delivery->kind == DELIVERED_ASSIGNED)
-        return claims_add(session, delivery->partitions, delivery->partition_count);
     /* Work may read rows that were followed in this round. */
     TRY(changelogs_store(&session->changelogs));
+    return session->transaction.is_open ? session_commit(session) : OUTCOME_OK;
+}
+
+static enum outcome rebalance(struct session *session, const struct delivery *delivery) {
+    TRY(session_close_transaction(session));
+    if (delivery->kind == DELIVERED_ASSIGNED)
+        return claims_add(session, delivery->partitions, delivery->partition_count);
     TRY(session_commit(session));
     return claims_drop(session, delivery->partitions, delivery->partition_count);
 }
@@ -141,7 +146,9 @@ enum outcome session_step(struct session *session) {
     if (!drained) return OUTCOME_OK;
     if (do_deferred_work(session)) {
         session->stirred = true;
-        return session->engine.budget.backfilling ? transaction_send_staged(session) : OUTCOME_OK;
+        /* Starting a restored task may take longer than a transaction should stay open. */
+        bool sends_ahead = session->engine.backfill.is_on && session->engine.health.restored;
+        return sends_ahead ? transaction_send_staged(session) : OUTCOME_OK;
     }
     int64_t until_due_ms = pace_idle_wait_ms(session);
     if (engine_wants_commit(&session->engine) || (session->stirred && until_due_ms <= 0))

@@ -37,6 +37,8 @@ MUST_USE enum outcome session_open(struct session *session);
 MUST_USE enum outcome session_step(struct session *session);
 /* Commits what has been taken in. */
 MUST_USE enum outcome session_commit(struct session *session);
+/* Commits only if a transaction is open. Call it before anything that may block. */
+MUST_USE enum outcome session_close_transaction(struct session *session);
 void session_close(struct session *session);
 
 /* Reads the clock, for the engine too. */

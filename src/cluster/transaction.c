@@ -45,18 +45,20 @@ static enum outcome send_from(struct session *session, const outgoing_list *reco
 }
 
 enum outcome transaction_send_staged(struct session *session) {
-    VEC_EACH (running, &session->engine.tasks) {
-        TRY(send_from(session, &(*running)->task.staged, (*running)->carried));
-        (*running)->carried = (*running)->task.staged.count;
+    VEC_EACH (claim, &session->claims) {
+        if (!claim->running) continue;
+        TRY(send_from(session, &claim->running->task.staged, claim->sent_ahead));
+        claim->sent_ahead = claim->running->task.staged.count;
     }
     return OUTCOME_OK;
 }
 
 static enum outcome send_prepared(struct session *session) {
     TRY(send_from(session, &session->transaction.bundles, 0));
-    VEC_EACH (running, &session->engine.tasks) {
-        TRY(send_from(session, &(*running)->prepared.staged, (*running)->carried));
-        (*running)->carried = 0;
+    VEC_EACH (claim, &session->claims) {
+        if (!claim->running) continue;
+        TRY(send_from(session, &claim->running->prepared.staged, claim->sent_ahead));
+        claim->sent_ahead = 0;
     }
     return OUTCOME_OK;
 }
@@ -78,7 +80,7 @@ enum outcome transaction_send(struct session *session) {
     return OUTCOME_OK;
 }
 
-/* The status records wait until now, as taking over a partition may read their topic to its end. */
+/* The status records go last, as an open transaction holds back all who read their topic. */
 static enum outcome try_to_commit(struct session *session) {
     struct transaction *transaction = &session->transaction;
     TRY(send_from(session, &transaction->statuses, 0));

@@ -4,6 +4,9 @@
  *     work ... after_work           if there is backlog and time
  *     before_commit, the commit, after_commit
  *
+ * Records of an input topic, and a view's foreign rows, may also come during the commit. So
+ * operators on an input keep no state, and only route.
+ *
  * Nothing is rolled back. If a commit fails, operators and views are closed and opened again on
  * the committed state. Operators on one input share each task, in the order of their names. Every
  * hook is optional. */

@@ -70,7 +70,7 @@ struct embedded *embedded_open(const struct embedded_config *config, struct erro
                                   .workers = config->workers,
                                   .unwanted = bus->unwanted.items,
                                   .observer = config->observer,
-                                  .health.restored = true};
+                                  .health = {.restored = true, .knows_lag = true}};
     if (tables && agree_settings(bus, error)) {
         start_engine(bus);
         if (state_ok(&tables->state, error)) return bus;

@@ -1,5 +1,6 @@
 #include "events/crawl_event.h"
 
+#include "base/ascii.h"
 #include "base/limits.h"
 #include "base/text.h"
 #include "events/check.h"
@@ -33,24 +34,9 @@ static inline bool take_payload(struct bytes *wire, enum tag tag, struct bytes *
     return true;
 }
 
-/* One less than a NUL has its top bit set, as has any byte beyond ASCII. */
-static inline uint64_t unusual_bytes_at(const char *text) {
-    uint64_t word;
-    memcpy(&word, text, sizeof word);
-    return (word | (word - 0x0101010101010101U)) & 0x8080808080808080U;
-}
-
 static inline bool take_text(struct bytes *wire, enum tag tag, struct bytes *text) {
-    if (!take_payload(wire, tag, text) || text->size > URL_BYTES_MAX) return false;
-    uint64_t unusual = 0;
-    if (text->size < sizeof unusual) {
-        for (size_t i = 0; i < text->size; i++) unusual |= (signed char)text->data[i] <= 0;
-    } else {
-        unusual = unusual_bytes_at(text->data + text->size - sizeof unusual);
-        for (size_t i = 0; i + sizeof unusual < text->size; i += sizeof unusual)
-            unusual |= unusual_bytes_at(text->data + i);
-    }
-    return !unusual || (!memchr(text->data, '\0', text->size) && text_is_utf8(*text));
+    return take_payload(wire, tag, text) && text->size <= URL_BYTES_MAX &&
+           (ascii_only(*text) || (!memchr(text->data, '\0', text->size) && text_is_utf8(*text)));
 }
 
 /* A URL that starts otherwise could make the record look like JSON. */

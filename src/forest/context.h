@@ -4,6 +4,7 @@
 #include "base/sort.h"
 #include "forest/credits.h"
 #include "forest/ledger.h"
+#include "forest/outbox.h"
 #include "forest/page.h"
 #include "forest/shard_store.h"
 #include "forest/tally.h"

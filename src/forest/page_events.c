@@ -18,32 +18,32 @@ struct turn {
 };
 
 /* All that a page adds to the counters but for its links. */
-struct standing {
+struct page_profile {
     enum page_status status;
     uint32_t indegree[VARIANTS], outdegree[VARIANTS];
 };
 
-static struct standing standing_of(const struct page *page) {
-    return (struct standing){page_status(page),
-                             {page->in.count, page->static_indegree},
-                             {page->outdegree[VARIANT_ALL], page->outdegree[VARIANT_STATIC]}};
+static struct page_profile profile_of(const struct page *page) {
+    return (struct page_profile){page_status(page),
+                                 {page->in.count, page->static_indegree},
+                                 {page->outdegree[VARIANT_ALL], page->outdegree[VARIANT_STATIC]}};
 }
 
-static void count_standing(struct turn *turn, const struct standing *standing, int sign) {
+static void count_profile(struct turn *turn, const struct page_profile *profile, int sign) {
     struct counts *counts = &turn->ledger->counts;
-    bool crawled = standing->status == PAGE_CRAWLED;
-    int64_t inlinks = standing->indegree[VARIANT_ALL];
+    bool crawled = profile->status == PAGE_CRAWLED;
+    int64_t inlinks = profile->indegree[VARIANT_ALL];
     if (!crawled && !inlinks) return;
     for (size_t variant = 0; variant < (turn->has_query ? 1 : VARIANTS); variant++) {
         counts_add(counts, COUNT_URLS + variant, sign);
         turn->directory[level_urls(0, variant)] += sign;
-        counts_add(counts, in_bin(COUNT_INDEGREES, variant, standing->indegree[variant]), sign);
+        counts_add(counts, in_bin(COUNT_INDEGREES, variant, profile->indegree[variant]), sign);
         if (crawled)
-            counts_add(counts, in_bin(COUNT_OUTDEGREES, variant, standing->outdegree[variant]),
+            counts_add(counts, in_bin(COUNT_OUTDEGREES, variant, profile->outdegree[variant]),
                        sign);
     }
-    if (standing->status == PAGE_GONE) counts_add(counts, COUNT_LINKS_TO_GONE, sign * inlinks);
-    if (standing->status == PAGE_REDIRECTED)
+    if (profile->status == PAGE_GONE) counts_add(counts, COUNT_LINKS_TO_GONE, sign * inlinks);
+    if (profile->status == PAGE_REDIRECTED)
         counts_add(counts, COUNT_LINKS_TO_REDIRECTS, sign * inlinks);
     if (!crawled) return;
     counts_add(counts, COUNT_PAGES, sign);
@@ -324,7 +324,7 @@ void page_receive(struct forest *forest, struct node *node, const struct letter 
                         .ledger = ledger_for(forest, node->key.host),
                         .log = &forest->store.log,
                         .has_query = path_has_query(node_text(node))};
-    struct standing before = standing_of(page);
+    struct page_profile before = profile_of(page);
     bool was_crawled = before.status == PAGE_CRAWLED;
     apply_events(&turn, letters, count, was_crawled);
     bool crawled = page_status(page) == PAGE_CRAWLED;
@@ -332,10 +332,10 @@ void page_receive(struct forest *forest, struct node *node, const struct letter 
         VEC_EACH (inlink, &page->in) credit_source(&turn, inlink, crawled ? 1 : -1);
     apply_inlinks(&turn, letters, count, crawled);
 
-    struct standing after = standing_of(page);
+    struct page_profile after = profile_of(page);
     if (memcmp(&before, &after, sizeof after) != 0) {
-        count_standing(&turn, &before, -1);
-        count_standing(&turn, &after, 1);
+        count_profile(&turn, &before, -1);
+        count_profile(&turn, &after, 1);
     }
     directory_tell(forest, node, turn.directory);
 }

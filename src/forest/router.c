@@ -2,6 +2,7 @@
 
 #include "base/sort.h"
 #include "forest/letter.h"
+#include "forest/outbox.h"
 #include "forest/totals.h"
 #include "url/rules.h"
 
@@ -35,7 +36,8 @@ struct router {
 
     struct buffer targets;
     keyed_list order;
-    /* Long lists repeat their hrefs, but for the fragments. Each list hashes with a new seed. */
+    /* Long lists repeat their hrefs, but for the fragments. A new seed for each list spares
+     * clearing the table. */
     uint64_t recent_hrefs[RECENT_HREFS], list_seed;
 };
 

@@ -45,8 +45,10 @@ static void apply_block(struct host_graph *hosts, struct bytes key, const Kith__
                                 row->links[i] < UINT32_MAX ? (uint32_t)row->links[i] : UINT32_MAX};
     host_links_put(&hosts->links, load_be64(key.data + sizeof(uint64_t)), block, hosts->hosts.count,
                    hosts->is_built ? &hosts->pending : NULL);
-    if (hosts->pending.count <= PENDING_MIN + hosts->links.edges / PENDING_DIVISOR &&
-        hosts->links.replaced_edges <= hosts->links.edges)
+    /* A build that began anew for those changes might never end. */
+    if (hosts->links.build
+            ? hosts->links.replaced_edges <= hosts->links.edges
+            : hosts->pending.count <= PENDING_MIN + hosts->links.edges / PENDING_DIVISOR)
         return;
     host_links_end_build(&hosts->links);
     hosts->is_built = false;

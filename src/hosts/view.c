@@ -157,11 +157,10 @@ static bool round_is_over(const struct host_view *view) {
 }
 
 void host_view_work(struct host_view *view, struct workers *workers) {
-    if (view->hosts.links.build) {
+    if (view->hosts.links.build)
         host_graph_build(&view->hosts);
-        return;
-    }
-    if (round_is_over(view)) start_round(view);
+    else if (round_is_over(view))
+        start_round(view);
     if (view->hosts.links.build) return;
     for (size_t done = 0; done < SLICE_PAIRS && view->applying.count > 0; done++)
         apply_pair(view, view->applying.items[--view->applying.count]);

@@ -94,7 +94,8 @@ static void find_leaders(struct member *member) {
         rd_kafka_metadata_destroy(leaders);
 }
 
-static enum outcome take_partitions(struct member *member) {
+static enum outcome take(struct client *client) {
+    struct member *member = member_of(client);
     TRY(outcome_of(member,
                    offsets_find(member->deployment, member->consumer, member->changed.all.items,
                                 member->changed.all.count, &member->client.error)));
@@ -144,7 +145,7 @@ static enum outcome on_rebalance(struct member *member, rd_kafka_event_t *event,
     delivery->kind = assigned ? DELIVERED_ASSIGNED : DELIVERED_REVOKED;
     delivery->partitions = member->changed.all.items;
     delivery->partition_count = member->changed.all.count;
-    return assigned ? take_partitions(member) : OUTCOME_OK;
+    return OUTCOME_OK;
 }
 
 /* librdkafka mends a connection by itself. For anything else, a new session finds the cause. */
@@ -321,8 +322,8 @@ static enum outcome commit(struct client *client, const struct place *offsets, s
 }
 
 static const struct client_calls calls = {
-    now_ms,    poll_both, wait_for_doorbell, resume, release, lag,    topic_id,
-    find_ends, follow,    unfollow,          begin,  produce, commit,
+    now_ms,    poll_both, wait_for_doorbell, take,  resume,  release, lag, topic_id,
+    find_ends, follow,    unfollow,          begin, produce, commit,
 };
 
 static void report_as_events(rd_kafka_conf_t *conf) {
@@ -398,6 +399,7 @@ static void close_consumer(struct member *member, bool leave) {
 void member_close(struct client *client, bool leave) {
     struct member *member = member_of(client);
     member->kafka->asker = member->kafka->reader;
+    if (leave) producer_abandon(&member->producer);
     producer_close(&member->producer);
     rd_kafka_queue_io_event_enable(member->follower.queue, -1, NULL, 0);
     follower_close(&member->follower);

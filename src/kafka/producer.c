@@ -9,6 +9,10 @@ struct produced_topic {
     rd_kafka_topic_t *handle;
 };
 
+static bool was_purged(rd_kafka_resp_err_t code) {
+    return code == RD_KAFKA_RESP_ERR__PURGE_QUEUE || code == RD_KAFKA_RESP_ERR__PURGE_INFLIGHT;
+}
+
 static void on_delivery(rd_kafka_t *handle, const rd_kafka_message_t *message, void *argument) {
     (void)handle, (void)argument;
     int64_t *next_offset = message->_private;
@@ -17,7 +21,8 @@ static void on_delivery(rd_kafka_t *handle, const rd_kafka_message_t *message, v
         return;
     }
     struct producer *producer = rd_kafka_topic_opaque(message->rkt);
-    if (producer->refusal) return;
+    /* One refusal has all other records purged, and those may be reported first. */
+    if (producer->refusal && !was_purged(producer->refusal)) return;
     producer->refusal = message->err;
     snprintf(producer->refused_topic.text, sizeof producer->refused_topic.text, "%s",
              rd_kafka_topic_name(message->rkt));
@@ -130,6 +135,8 @@ static rd_kafka_resp_err_t enqueue(struct producer *producer, const struct outgo
 bool producer_send(struct producer *producer, const struct outgoing *record, int64_t *next_offset,
                    struct error *error) {
     for (rd_kafka_resp_err_t code; (code = enqueue(producer, record, next_offset));) {
+        /* An earlier record that spoilt the transaction is the better explanation. */
+        if (code == RD_KAFKA_RESP_ERR__STATE) rd_kafka_flush(producer->handle, HASTE_MS);
         if (code != RD_KAFKA_RESP_ERR__QUEUE_FULL && !producer->refusal) {
             producer->refusal = code;
             producer->refused_topic = kafka_name(producer->kafka, record->topic->name);
@@ -148,8 +155,14 @@ bool producer_flush(struct producer *producer, struct error *error) {
 }
 
 bool producer_begin(struct producer *producer, struct error *error) {
-    return succeeded(producer, rd_kafka_begin_transaction(producer->handle), "begin a transaction",
-                     error);
+    return producer->is_midway = succeeded(producer, rd_kafka_begin_transaction(producer->handle),
+                                           "begin a transaction", error);
+}
+
+void producer_abandon(struct producer *producer) {
+    if (producer->is_midway)
+        rd_kafka_error_destroy(rd_kafka_abort_transaction(producer->handle, HASTE_MS));
+    producer->is_midway = false;
 }
 
 struct offsets_call {
@@ -212,6 +225,7 @@ bool producer_commit(struct producer *producer, rd_kafka_t *consumer, const char
         return kafka_fail(producer->kafka, RD_KAFKA_RESP_ERR__ASSIGNMENT_LOST,
                           "the group has dropped this instance", error);
     }
+    producer->is_midway = false;
     rd_kafka_error_t *failure = send_offsets(producer, offsets, membership);
     bool outdated = rd_kafka_error_code(failure) == RD_KAFKA_RESP_ERR_ILLEGAL_GENERATION;
     if (!succeeded(producer, failure, "commit the offsets", error)) {

@@ -9,6 +9,7 @@ struct producer {
     VEC(struct produced_topic) topics;
     /* Records are copied, so that the caller need not keep them. */
     bool copies;
+    bool is_midway; /* a transaction is open, and has sent no offsets */
     /* The timestamp of the next records; 0 is the time of sending. */
     int64_t time_ms;
     /* The first record that Kafka refused. */
@@ -30,8 +31,10 @@ MUST_USE bool producer_send(struct producer *producer, const struct outgoing *re
 MUST_USE bool producer_flush(struct producer *producer, struct error *error);
 
 MUST_USE bool producer_begin(struct producer *producer, struct error *error);
+/* Tries briefly to abort a transaction that is midway, so that readers need not wait it out. */
+void producer_abandon(struct producer *producer);
 /* Commits with the consumer's offsets, if the group still has it as that member. After a failure
- * the outcome is unknown, and the producer must be closed. */
+ * other than OUTCOME_AGAIN, the outcome is unknown, and the producer must be closed. */
 MUST_USE bool producer_commit(struct producer *producer, rd_kafka_t *consumer,
                               const char *member_id, const rd_kafka_topic_partition_list_t *offsets,
                               struct error *error);

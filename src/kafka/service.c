@@ -46,7 +46,6 @@ static bool name_instance(struct service *service, struct error *error) {
  * our own return can cause that, so we look from joining until all is seen to be well. */
 static bool check_slots(struct service *service, struct deployment *deployment,
                         struct error *error) {
-    if (clock_steady_s() < service->slots_due_s) return true;
     struct group_facts group;
     bool is_clear =
         admin_describe_live_group(deployment->kafka, &group, &(struct error){0}) && group.stable;
@@ -71,8 +70,11 @@ static enum outcome step_until_stopped(struct service *service, struct session *
     TRY(session_open(session));
     for (double check_due_s = clock_steady_s() + check_every_s; !*service->config->stop;) {
         TRY(session_step(session));
-        if (session->has_joined && !check_slots(service, deployment, error)) return OUTCOME_RESTART;
-        if (clock_steady_s() < check_due_s) continue;
+        bool slots_due = session->has_joined && clock_steady_s() >= service->slots_due_s;
+        bool topics_due = clock_steady_s() >= check_due_s;
+        if (slots_due || topics_due) TRY(session_close_transaction(session));
+        if (slots_due && !check_slots(service, deployment, error)) return OUTCOME_RESTART;
+        if (!topics_due) continue;
         check_due_s = clock_steady_s() + check_every_s;
         /* The next session says what happened to it, and stops if that matters. */
         if (deployment_topics_changed(deployment)) {

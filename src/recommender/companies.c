@@ -1,5 +1,7 @@
 #include "recommender/companies.h"
 
+#include "recommender/parameters.h"
+
 enum { KEPT_MAX = 8192 };
 
 struct kept_company {
@@ -36,6 +38,11 @@ void companies_keep(struct companies *companies, uint32_t user, struct company_a
     kept->user = user;
     kept->age = age;
     company_copy(&kept->company, company);
+}
+
+size_t companies_memory_bytes(const struct companies *companies) {
+    return companies->kept.count *
+           (sizeof(struct kept_company) + CIRCLE_SIZE * sizeof(struct member));
 }
 
 void companies_free(struct companies *companies) {

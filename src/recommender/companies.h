@@ -21,4 +21,5 @@ const struct company *companies_find(const struct companies *companies, uint32_t
                                      struct company_age age);
 void companies_keep(struct companies *companies, uint32_t user, struct company_age age,
                     const struct company *company);
+size_t companies_memory_bytes(const struct companies *companies);
 void companies_free(struct companies *companies);

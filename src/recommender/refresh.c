@@ -13,6 +13,7 @@ enum {
     GROWTH_BITS = 2,
     NODES_PER_TURN = 32,
     /* Beyond these, it is a backfill, whose raters wait for the sweep. */
+    BURST_RATINGS_MAX = 100000,
     BURST_RATERS_MAX = 8192,
 };
 
@@ -76,23 +77,28 @@ static struct duties *duties_for(const struct refresh *refresh, enum axis axis, 
     return duties->task ? duties : NULL;
 }
 
-static bool wants_lists(const struct refresh *refresh) {
-    return task_wants(refresh->tasks.items[0], &recommendations_topic);
+static size_t waiting_raters(const struct refresh *refresh) {
+    size_t count = 0;
+    VEC_EACH (task, &refresh->tasks)
+        count += worklist_count(&refresh->duties[(*task)->partition].raters);
+    return count;
 }
 
-void refresh_soon(struct refresh *refresh, uint32_t user, uint32_t item) {
+static bool is_mere_burst(const struct refresh *refresh) {
+    return refresh->has_swept && refresh->ratings_caught_up <= BURST_RATINGS_MAX &&
+           refresh->wants_lists && waiting_raters(refresh) < BURST_RATERS_MAX;
+}
+
+void refresh_soon(struct refresh *refresh, uint32_t user, uint32_t item, bool catching_up) {
+    refresh->ratings_caught_up = catching_up ? refresh->ratings_caught_up + 1 : 0;
+    if (catching_up && !is_mere_burst(refresh)) return;
     worklist_add(&refresh->urgent[USERS], user);
     /* Under load, the list should not wait in two queues one after the other. */
-    if (wants_lists(refresh)) worklist_add(&duties_for(refresh, USERS, user)->raters, user);
+    if (refresh->wants_lists) worklist_add(&duties_for(refresh, USERS, user)->raters, user);
     if (item == NAME_NONE) return;
     uint32_t raters = matrix_profile(&refresh->model->matrix, ITEMS, item)->count;
     if (raters && raters >> __builtin_ctz(raters) < 2U << GROWTH_BITS)
         worklist_add(&refresh->urgent[ITEMS], item);
-}
-
-bool refresh_has_room(const struct refresh *refresh) {
-    return refresh->has_swept && wants_lists(refresh) &&
-           worklist_count(&refresh->urgent[USERS]) < BURST_RATERS_MAX;
 }
 
 const struct company *refresh_kept_company(const struct refresh *refresh, uint32_t user) {
@@ -135,7 +141,7 @@ static void compute_row(void *argument, size_t index, size_t worker) {
 }
 
 static void call_for_lists(struct refresh *refresh, uint32_t rater) {
-    if (!wants_lists(refresh)) return;
+    if (!refresh->wants_lists) return;
     struct duties *own = duties_for(refresh, USERS, rater);
     if (!worklist_has(&own->raters, rater)) worklist_add(&own->reweighed, rater);
     struct cells row = weights_row(&refresh->model->weights, USERS, rater);
@@ -204,16 +210,10 @@ static size_t sweep_on(struct refresh *refresh, size_t cost, struct workers *wor
     if (refresh->phase == PHASES) {
         refresh->sweeping = false;
         refresh->has_swept = true;
+        refresh->ratings_caught_up = 0;
         refresh->era++;
     }
     return cost;
-}
-
-static size_t waiting_raters(const struct refresh *refresh) {
-    size_t count = 0;
-    VEC_EACH (task, &refresh->tasks)
-        count += worklist_count(&refresh->duties[(*task)->partition].raters);
-    return count;
 }
 
 void refresh_work(struct refresh *refresh, struct workers *workers) {

@@ -13,7 +13,7 @@ struct duties {
     struct task *task;          /* NULL if the partition is another instance's */
     struct worklist changed[2]; /* rows to store */
     struct worklist raters;     /* lists to renew first */
-    struct worklist reweighed;  /* then those of raters whose rows have changed since */
+    struct worklist reweighed;  /* then those that came before their rater's new row */
     struct worklist affected;   /* and then their neighbours' */
 };
 
@@ -24,8 +24,10 @@ struct refresh {
     VEC(struct task *) tasks;   /* in the order that they joined */
     VEC(struct taste *) tastes; /* by worker */
 
+    bool wants_lists; /* an operator publishes them */
     struct worklist urgent[2];
     bool wanted, sweeping, has_swept;
+    size_t ratings_caught_up; /* since the last live one, or the last sweep */
     int phase;
     uint32_t cursor;
     /* Counts the changes after which any user's list may be different. */
@@ -49,11 +51,9 @@ static inline void refresh_all(struct refresh *refresh) {
     refresh->wanted = true;
 }
 
-/* Puts the rows that a live change of this user's rating moves most ahead of the sweep. */
-void refresh_soon(struct refresh *refresh, uint32_t user, uint32_t item);
-
-/* Whether raters may still go first while catching up, which live traffic does after a burst. */
-bool refresh_has_room(const struct refresh *refresh);
+/* Puts the rows that a change of this user's rating moves most, and the user's list, ahead of the
+ * sweep. While catching up, it does so only for as many as a burst of live traffic brings. */
+void refresh_soon(struct refresh *refresh, uint32_t user, uint32_t item, bool catching_up);
 
 static inline uint32_t refresh_row_version(const struct refresh *refresh, uint32_t user) {
     return user < refresh->row_versions.count ? refresh->row_versions.items[user] : 0;

@@ -22,7 +22,8 @@ static void view_apply(void *self, const struct topic *table, uint32_t partition
 }
 
 static size_t view_memory_bytes(const void *self) {
-    return model_memory_bytes(&((const struct recommender *)self)->model);
+    const struct recommender *view = self;
+    return model_memory_bytes(&view->model) + companies_memory_bytes(&view->refresh.companies);
 }
 
 static void view_close(void *self) {

@@ -5,10 +5,6 @@
 
 enum { CODE_BYTES = 64 << 20, BATCH_BYTES_PER_PIECE = 7 << 10 };
 
-/* A few commits with input end a backfill. Routed records alone take many more, as they may come
- * from another instance that is still finishing it. */
-enum { LIVENESS_ENOUGH = 100, LIVENESS_OF_INPUT = 20 };
-
 static size_t memory_of(const struct options *options) {
     return (size_t)options_int(options, "memory");
 }
@@ -58,17 +54,10 @@ static size_t room_for_caches(struct engine *engine) {
     return viewed < room - room / 8 ? room - viewed : room / 8;
 }
 
-/* A backfill that outgrows a small cache is about as quick without any, so the caches then go back
- * to what live traffic had made them. */
-static size_t room_in_backfill(struct budget *budget, size_t memory, size_t cached) {
-    budget->overflowed |= cached > budget->live_cache_bytes + memory / 16;
-    return budget->overflowed ? budget->live_cache_bytes : cached;
-}
-
 void budget_choose_logging(struct engine *engine) {
     struct error error;
     if (!store_set_logging(engine->tables->store,
-                           !(engine->budget.overflowed && engine->can_replay), &error))
+                           !(engine->backfill.has_overflowed && engine->can_replay), &error))
         state_fail(&engine->tables->state, "%s", error.text);
 }
 
@@ -79,18 +68,16 @@ void budget_share_out(struct engine *engine, bool had_input) {
         cached += budget_cache_bytes(*running);
         backlog += stored_backlog(*running);
     }
-    struct budget *budget = &engine->budget;
-    bool had_overflowed = budget->overflowed;
-    budget->liveness += had_input ? LIVENESS_OF_INPUT : engine->has_received;
-    if (engine->catching_up) budget->liveness = 0;
-    budget->backfilling = engine->catching_up ||
-                          (budget->backfilling && backlog && budget->liveness < LIVENESS_ENOUGH);
-    if (budget->backfilling) {
-        size_t less = room_in_backfill(budget, memory_of(state->options), cached);
-        if (less < room) room = less;
-    } else {
-        *budget = (struct budget){.live_cache_bytes = cached};
-    }
+    struct backfill *backfill = &engine->backfill;
+    bool had_overflowed = backfill->has_overflowed;
+    backfill_note(backfill,
+                  (struct backfill_signs){engine->catching_up, had_input, engine->has_received,
+                                          backlog > 0, cached},
+                  memory_of(state->options));
+    /* A backfill that outgrows a small cache is about as quick without any, so the caches then go
+     * back to what live traffic had made them. */
+    if (backfill->has_overflowed && backfill->live_cache_bytes < room)
+        room = backfill->live_cache_bytes;
 
     double share = cached > room ? (double)room / (double)cached : 1;
     size_t least = budget_commit_bytes_min(engine);
@@ -98,13 +85,14 @@ void budget_share_out(struct engine *engine, bool had_input) {
         struct task *task = &(*running)->task;
         size_t earned = backlog ? commit_bytes(state) * stored_backlog(*running) / backlog : 0;
         task->commit_bytes_max = earned > least ? earned : least;
-        task->backfilling = budget->backfilling;
+        task->backfilling = backfill->is_on;
         VEC_EACH (op, &(*running)->operators)
             if (op->type->after_commit)
                 op->type->after_commit(op->self, (size_t)(share * (double)cache_bytes_of(op)));
     }
     budget_choose_logging(engine);
     /* Either end of a large backfill frees much that the next phase could not reuse. */
-    if (had_overflowed && !budget->overflowed) tables_discard(engine->tables);
-    resident_trim(budget->overflowed == had_overflowed ? memory_of(state->options) / 4 * 3 : 0);
+    if (had_overflowed && !backfill->has_overflowed) tables_discard(engine->tables);
+    resident_trim(backfill->has_overflowed == had_overflowed ? memory_of(state->options) / 4 * 3
+                                                             : 0);
 }

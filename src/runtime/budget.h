@@ -8,12 +8,6 @@
 struct engine;
 struct running_task;
 
-struct budget {
-    bool backfilling, overflowed;
-    unsigned liveness;       /* evidence of live traffic, since it last was catching up */
-    size_t live_cache_bytes; /* when the backfill began */
-};
-
 /* How much input the next commit should take at most. */
 size_t budget_batch_bytes(const struct engine *engine);
 /* A task's commit_bytes_max, while it has no more backlog than the others. */

@@ -18,7 +18,7 @@ void engine_open(struct engine *engine) {
         VEC_PUSH(&engine->views, (struct open_view){view, opened});
     }
     engine->is_open = true;
-    engine->budget = (struct budget){0};
+    engine->backfill = (struct backfill){0};
     if (engine->observer) engine->observer->opened(engine->observer->argument, engine->tables);
 }
 
@@ -102,7 +102,7 @@ static size_t run_round(struct engine *engine, size_t (*weigh)(const struct runn
         (*running)->task.now_ms = engine->now_ms;
         (*running)->task.round = engine->rounds;
         (*running)->task.catching_up = engine->catching_up;
-        (*running)->task.backfilling = engine->catching_up || engine->budget.backfilling;
+        (*running)->task.backfilling = engine->catching_up || engine->backfill.is_on;
         size_t weight = weigh(*running);
         if (weight && (*running)->has_view) {
             step(*running);

@@ -2,6 +2,7 @@
  * carries away what the tasks sent and staged, and says when that has committed. */
 #pragma once
 
+#include "runtime/backfill.h"
 #include "runtime/budget.h"
 #include "runtime/observer.h"
 #include "runtime/topology.h"
@@ -33,7 +34,6 @@ struct running_task {
     bool has_sent;   /* straight to another task, in this commit */
     uint64_t unprepared_inputs;
     struct prepared prepared;
-    size_t carried; /* the bus's: how many of the staged records it has taken */
 };
 
 struct open_view {
@@ -59,7 +59,7 @@ struct engine {
 
     VEC(struct running_task *) tasks; /* in the order started */
     VEC(struct open_view) views;
-    struct budget budget;
+    struct backfill backfill;
     uint64_t rounds;
     bool is_open;
 };

@@ -9,6 +9,8 @@ struct engine;
 struct health {
     /* Every assigned partition is restored. Always true without a broker. */
     bool restored;
+    /* Each has been heard from. The same. */
+    bool knows_lag;
     bool catching_up;
     /* Offsets that the assigned partitions are known to hold beyond the commit. */
     uint64_t lag;

@@ -5,12 +5,14 @@ import secrets
 import select
 import signal
 import socket
+import time
 
 import pytest
 
 import workload
 from broker import eventually
 from contract import Client
+from harness import kith
 
 CRAWL, RATINGS = workload.crawl(1500), workload.ratings(1500)
 HOSTS = [f"h{number}.example" for number in range(12)]
@@ -107,3 +109,14 @@ def test_without_the_broker_writes_fail_and_reads_go_on(broker, deployment):
     api.post(CRAWL[:5])
     deployment.settle()
     assert workload.counters(api.get("/v1/locality")) == workload.expected_counters(CRAWL[:5])
+
+
+def test_an_instance_is_not_ready_before_it_has_read_what_waits(deployment):
+    path = deployment.folder / "web.jsonl"
+    path.write_text(kith("generate", "web", "--links", 300_000, "--events", "links").stdout)
+    deployment.kith("send", path)
+    api = start(deployment, "only")
+    deadline = time.monotonic() + 120
+    while api.request("GET", "/readyz").status != 200:
+        assert time.monotonic() < deadline
+    assert api.metrics()["kith_input_records_total"] > 250_000

@@ -238,11 +238,12 @@ def verify_once_it_holds_all(deployment, instance):
 def build_with_the_offsets_committed_first(folder):
     """kith with one file changed, by the build's own commands."""
     source = (ROOT / "src/cluster/transaction.c").read_text()
-    begin = "TRY(client->calls->begin(client));"
+    begin = "TRY(session->client->calls->begin(session->client));"
     offsets = "transaction->offsets.items, transaction->offsets.count"
     assert source.count(begin) == 1
     pause = "usleep(20000);"  # for a kill to fall into
-    early = f"{begin} TRY(client->calls->commit(client, {offsets})); {pause} {begin}"
+    commit = f"TRY(session->client->calls->commit(session->client, {offsets}));"
+    early = f"{begin} if (transaction->offsets.count) {{ {commit} {pause} {begin} }}"
     (folder / "transaction.c").write_text("#include <unistd.h>\n" + source.replace(begin, early))
     listed = subprocess.check_output(
         ["ninja", "-C", ROOT / "build", "-t", "commands", "kith"], text=True

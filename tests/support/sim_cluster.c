@@ -132,6 +132,14 @@ static enum outcome start_reading(struct client *client, struct place from) {
     return OUTCOME_OK;
 }
 
+static enum outcome take(struct client *client) {
+    struct sim_client *sim = sim_of(client);
+    INVARIANT(fate_of(sim->cluster, sim->transaction) != SIM_OPEN);
+    VEC_EACH (place, &sim->changed)
+        place->offset = sim_log_of(sim->cluster, place->topic, place->partition)->committed_offset;
+    return attempt(client, "take");
+}
+
 static enum outcome resume(struct client *client, const struct place *assigned, size_t count) {
     for (size_t i = 0; i < count; i++) TRY(start_reading(client, assigned[i]));
     return OUTCOME_OK;
@@ -149,7 +157,7 @@ static bool rebalance(struct sim_client *sim, struct delivery *delivery, bool re
                      : !ours || log->holder || log->pending_transaction)
             continue;
         log->holder = sim;
-        VEC_PUSH(&sim->changed, (struct place){log->topic, log->partition, log->committed_offset});
+        VEC_PUSH(&sim->changed, (struct place){log->topic, log->partition, 0});
     }
     if (sim->changed.count == 0) return false;
     delivery->kind = revoking ? DELIVERED_REVOKED : DELIVERED_ASSIGNED;
@@ -276,6 +284,7 @@ static const struct client_calls calls = {
     .now_ms = now_ms,
     .poll = poll,
     .wait = wait_not_at_all,
+    .take = take,
     .resume = resume,
     .release = release,
     .lag = lag,

@@ -285,7 +285,7 @@ TEST(steady_traffic_after_a_backfill_is_published_and_cached) {
         driver_commit(driver);
     }
     assert_int_equal(engine_backlog(engine), 0);
-    assert_true(engine->budget.live_cache_bytes > 0);
+    assert_true(engine->backfill.live_cache_bytes > 0);
     const Kith__Locality *live = driver_latest(driver, &locality_topic, bytes_of("host/live.org"));
     REQUIRE(live && live->pages == 20, "its host is not up to date");
     driver_close(driver);

@@ -38,6 +38,8 @@ struct world {
     enum fault fault;
     size_t steps, failing_step;
     double fault_rate;
+    /* The first instance then gets back partitions of which it has an outdated copy. */
+    bool second_leaves_late;
 };
 
 static const char *const words[WORDS] = {"oak", "elm", "yew", "ash"};
@@ -148,6 +150,7 @@ static double stored_count(struct world *world, const char *word) {
     double count = 0;
     int holders = 0;
     for (int i = 0; i < INSTANCES; i++) {
+        if (!world->instances[i].up) continue;
         struct tables *tables = world->instances[i].tables;
         uint32_t partition =
             state_partition(&tables->state, state_hash(&tables->state, bytes_of(word)));
@@ -209,9 +212,15 @@ static struct verdict run(struct world world) {
     world.fault_rate = 0;
     world.failing_step = 0;
     tick(&world, QUIET_TICKS);
-    if (world.fault == HIBERNATE) expire_tombstones(&world);
+    if (world.fault == HIBERNATE || world.second_leaves_late) expire_tombstones(&world);
+    if (world.second_leaves_late) {
+        stop(&world.instances[1]);
+        world.instances[1].down_until_ms = INT64_MAX;
+        tick(&world, QUIET_TICKS);
+    }
     world.fault = CRASH;
-    for (int i = 0; i < INSTANCES; i++) world.instances[i].down_until_ms = 0;
+    for (int i = 0; i < INSTANCES && !world.second_leaves_late; i++)
+        world.instances[i].down_until_ms = 0;
     tick(&world, QUIET_TICKS);
 
     struct verdict verdict = {first_wrong(&world), steps};
@@ -257,6 +266,13 @@ TEST(a_copy_older_than_the_tombstones_is_rebuilt) {
     assert_int_equal(fail_each_step((struct world){.random = {4}, .fault = HIBERNATE}), 0);
 }
 
+TEST(an_outdated_copy_is_rebuilt_whole_within_the_session_that_wrote_it) {
+    for (uint64_t seed = 1; seed <= 40; seed++) {
+        const char *wrong = run((struct world){.random = {seed}, .second_leaves_late = true}).wrong;
+        REQUIRE(!wrong, "seed %d spoils %s", (int)seed, wrong);
+    }
+}
+
 TEST(many_faults_at_once_lose_and_repeat_nothing) {
     for (uint64_t seed = 1; seed <= 60; seed++) {
         const char *wrong = run((struct world){.random = {seed}, .fault_rate = 0.02}).wrong;
@@ -273,5 +289,6 @@ TEST(the_checks_notice_a_commit_that_is_not_atomic) {
 RUN_TESTS(CASE(a_crash_at_any_step_loses_and_repeats_nothing),
           CASE(a_lost_disk_is_rebuilt_from_compacted_changelogs), CASE(a_replaced_owner_is_fenced),
           CASE(a_copy_older_than_the_tombstones_is_rebuilt),
+          CASE(an_outdated_copy_is_rebuilt_whole_within_the_session_that_wrote_it),
           CASE(many_faults_at_once_lose_and_repeat_nothing),
           CASE(the_checks_notice_a_commit_that_is_not_atomic))

@@ -1,51 +1,9 @@
-#include "events/values.h"
-
 #include <math.h>
-#include <stdlib.h>
 
 #include "base/ascii.h"
+#include "events/values.h"
 
-enum { EXACT_DIGITS_MAX = 15, DAY_S = 86400, SPREADSHEET_DAY_OF_1970 = 25569 };
-
-/* Takes up to `most` digits, and returns how many there were. */
-static inline size_t take_digits(struct bytes *text, size_t most, int64_t *value) {
-    size_t count = 0;
-    for (*value = 0; count < most && count < text->size; count++) {
-        if (!ascii_is_digit(text->data[count])) break;
-        *value = *value * 10 + (text->data[count] - '0');
-    }
-    *text = bytes_after(*text, count);
-    return count;
-}
-
-static bool parse_any_number(struct bytes text, double *number) {
-    char copy[64], *end;
-    if (!text.size || text.size >= sizeof copy) return false;
-    for (size_t i = 0; i < text.size; i++)
-        copy[i] = (char)(text.data[i] == ',' ? '.' : text.data[i]);
-    copy[text.size] = '\0';
-    *number = strtod(copy, &end);
-    return strspn(copy, "0123456789+-.eE") == text.size && !*end && isfinite(*number);
-}
-
-bool number_parse(struct bytes text, bool decimal_comma, double *number) {
-    struct bytes rest = text;
-    bool negative = ascii_take(&rest, '-');
-    int64_t whole, fraction = 0, unit = 1;
-    size_t digits = take_digits(&rest, EXACT_DIGITS_MAX, &whole), places = 0;
-    bool comma = ascii_take(&rest, ',');
-    if (comma || ascii_take(&rest, '.'))
-        places = take_digits(&rest, EXACT_DIGITS_MAX - digits, &fraction);
-    if (rest.size || !digits) return parse_any_number(text, number);
-    if (comma && !decimal_comma && places == 3 && digits <= 3 && whole) return false;
-    *number = (double)(negative ? -whole : whole);
-    if (!places && whole) return true;
-    /* Both sides of the division are exact, so it rounds as strtod() would. */
-    while (places--) unit *= 10;
-    *number = (double)(whole * unit + fraction) / (double)unit;
-    if (negative) *number = -*number;
-    return true;
-}
+enum { FINER_DIGITS_MAX = 15, DAY_S = 86400, SPREADSHEET_DAY_OF_1970 = 25569 };
 
 struct date {
     int64_t year, month, day;
@@ -99,12 +57,12 @@ static int64_t full_year(int64_t year) {
 static enum time_result take_date(struct bytes *text, enum time_format format, struct date *date) {
     int64_t first, second, third;
     bool first_named = take_month_name(text, &first);
-    size_t first_digits = first_named ? 0 : take_digits(text, 4, &first);
+    size_t first_digits = first_named ? 0 : ascii_take_digits(text, 4, &first);
     char separator = take_separators(text);
     bool second_named = take_month_name(text, &second);
-    if (!second_named && !take_digits(text, 2, &second)) return TIME_INVALID;
+    if (!second_named && !ascii_take_digits(text, 2, &second)) return TIME_INVALID;
     take_separators(text);
-    size_t third_digits = take_digits(text, first_digits == 4 ? 2 : 4, &third);
+    size_t third_digits = ascii_take_digits(text, first_digits == 4 ? 2 : 4, &third);
     if (first_digits == 4) {
         *date = (struct date){first, second, third};
         return date_exists(*date) ? TIME_READ : TIME_INVALID;
@@ -130,14 +88,14 @@ static enum time_result take_date(struct bytes *text, enum time_format format, s
 
 static bool take_time_of_day(struct bytes *text, int64_t *ms) {
     int64_t hour, minute = 0, second = 0, milli = 0, finer;
-    if (!take_digits(text, 2, &hour)) return false;
+    if (!ascii_take_digits(text, 2, &hour)) return false;
     ascii_take(text, ':');
-    if (take_digits(text, 2, &minute) != 2) return false;
+    if (ascii_take_digits(text, 2, &minute) != 2) return false;
     ascii_take(text, ':');
-    if (take_digits(text, 2, &second) == 1) return false;
+    if (ascii_take_digits(text, 2, &second) == 1) return false;
     if (ascii_take(text, '.') || ascii_take(text, ',')) {
-        for (size_t places = take_digits(text, 3, &milli); places < 3; places++) milli *= 10;
-        take_digits(text, EXACT_DIGITS_MAX, &finer);
+        for (size_t places = ascii_take_digits(text, 3, &milli); places < 3; places++) milli *= 10;
+        ascii_take_digits(text, FINER_DIGITS_MAX, &finer);
     }
     struct bytes rest = ascii_trim_start(*text), word = take_word(&rest);
     if (ascii_is(word, "am") || ascii_is(word, "pm")) {
@@ -154,9 +112,9 @@ static bool parse_offset(struct bytes text, int64_t *ms) {
     struct bytes zone = take_word(&text);
     if (zone.size && !ascii_is_among(zone, "z utc gmt")) return false;
     int64_t sign = ascii_take(&text, '+') ? 1 : -(int64_t)ascii_take(&text, '-'), hours, minutes;
-    size_t digits = take_digits(&text, 2, &hours);
+    size_t digits = ascii_take_digits(&text, 2, &hours);
     ascii_take(&text, ':');
-    take_digits(&text, 2, &minutes);
+    ascii_take_digits(&text, 2, &minutes);
     *ms = sign * (hours * 60 + minutes) * 60000;
     return !text.size && !sign == !digits && hours < 24 && minutes < 60;
 }
@@ -195,8 +153,8 @@ static enum time_result count_to_ms(double count, enum time_format format, int64
 
 bool time_is_packed_date(struct bytes text) {
     int64_t digits;
-    return text.size == 8 && take_digits(&text, 8, &digits) == 8 && digits > PACKED_DATE_MIN &&
-           digits < PACKED_DATE_MAX &&
+    return text.size == 8 && ascii_take_digits(&text, 8, &digits) == 8 &&
+           digits > PACKED_DATE_MIN && digits < PACKED_DATE_MAX &&
            date_exists((struct date){digits / 10000, digits / 100 % 100, digits % 100});
 }
 

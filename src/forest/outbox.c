@@ -1,4 +1,4 @@
-#include "forest/letter.h"
+#include "forest/outbox.h"
 
 #include "forest/topics.h"
 #include "proto/forest.pb-c.h"
