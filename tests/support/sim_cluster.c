@@ -2,11 +2,11 @@
 
 #include "base/hash.h"
 
-enum { TRANSACTION_TIMEOUT_MS = 3000, RECORDS_PER_FETCH = 3 };
+enum { TRANSACTION_TIMEOUT_MS = 3000, RECORDS_PER_FETCH = 3, FIRST_FETCH_MS_MAX = 200 };
 
 struct cursor {
     struct sim_log *log;
-    int64_t offset, reported_end;
+    int64_t offset, reported_end, first_fetch_ms;
 };
 
 struct sim_client {
@@ -127,8 +127,9 @@ static void stop_reading(struct client *client, struct place place) {
 static enum outcome start_reading(struct client *client, struct place from) {
     struct sim_client *sim = sim_of(client);
     TRY(attempt(client, "start reading"));
+    int64_t delay_ms = (int64_t)(hash_number(++sim->polls) % FIRST_FETCH_MS_MAX);
     VEC_PUSH(&sim->cursors, (struct cursor){sim_log_of(sim->cluster, from.topic, from.partition),
-                                            from.offset, -1});
+                                            from.offset, -1, sim->cluster->now_ms + delay_ms});
     return OUTCOME_OK;
 }
 
@@ -168,6 +169,7 @@ static bool rebalance(struct sim_client *sim, struct delivery *delivery, bool re
 
 static bool fetch(struct sim_cluster *cluster, struct cursor *cursor, struct delivery *delivery) {
     struct sim_log *log = cursor->log;
+    if (cluster->now_ms < cursor->first_fetch_ms) return false;
     for (; cursor->offset < (int64_t)log->entries.count; cursor->offset++) {
         const struct sim_entry *entry = &log->entries.items[cursor->offset];
         if (fate_of(cluster, entry->transaction) == SIM_OPEN) break;
