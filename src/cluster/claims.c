@@ -7,10 +7,14 @@
 
 enum { REPORT_MS = 2000 };
 
+/* Records come in long runs from one partition, so the search starts where the last one ended. */
 struct claim *claims_find(struct session *session, struct place place) {
-    VEC_EACH (claim, &session->claims)
+    for (size_t left = session->claims.count; left > 0; left--, session->last_found++) {
+        if (session->last_found >= session->claims.count) session->last_found = 0;
+        struct claim *claim = &session->claims.items[session->last_found];
         if (claim->next.topic == place.topic && claim->next.partition == place.partition)
             return claim;
+    }
     return NULL;
 }
 

@@ -20,6 +20,7 @@ struct session {
     struct engine engine;
     struct changelogs changelogs;
     VEC(struct claim) claims;
+    size_t last_found;
     struct transaction transaction;
     struct batch batch;
     struct pace pace;

@@ -262,6 +262,10 @@ bool standing_work_or_give_up(struct standing *standing, size_t arc_visits) {
     return standing->phase != FALLING_BACK;
 }
 
+bool standing_needs_part(const struct standing *standing) {
+    return standing->phase != LOCAL;
+}
+
 bool standing_settled(const struct standing *standing) {
     return standing->phase == LOCAL && standing->queue.count == 0;
 }

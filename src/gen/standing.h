@@ -24,8 +24,9 @@ void standing_edge_changed(struct standing *standing, uint32_t a, uint32_t b, do
                            double weight);
 
 /* Call instead when the graph was replaced. `part` is NULL, or a copy of the root's part that
- * several roots share until they have settled. */
+ * several roots share while standing_needs_part(). */
 void standing_start_over(struct standing *standing, const struct rows *part, uint32_t root_row);
+bool standing_needs_part(const struct standing *standing);
 
 /* Does one slice, and returns whether it is settled. A slice stops at the first row's end past
  * `arc_visits`, except that a fall-back cannot stop within one of its passes over the part. */

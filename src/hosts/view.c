@@ -169,9 +169,9 @@ void host_view_work(struct host_view *view, struct workers *workers) {
     VEC_EACH (watch, &view->watches)
         if ((*watch)->starts_over && !start_over(view, *watch)) return;
     workers_for(workers, view->watches.count, work_on_watch, view);
-    bool solved = true;
-    VEC_EACH (watch, &view->watches) solved &= is_solved(*watch);
-    if (solved) drop_parts(view);
+    bool needed = false;
+    VEC_EACH (watch, &view->watches) needed |= standing_needs_part((*watch)->standing);
+    if (!needed) drop_parts(view);
 }
 
 bool host_view_take_news(const struct host_view *view, struct watch *watch, uint32_t *node) {

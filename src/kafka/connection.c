@@ -128,11 +128,11 @@ rd_kafka_t *kafka_open_handle(struct kafka *kafka, rd_kafka_type_t type,
         {"batch.num.messages", "100000", false},
         /* The end of a partition is only reported when a fetch has come back empty. */
         {"fetch.wait.max.ms", "50", false},
-        {"fetch.queue.backoff.ms", "10", false},
+        {"fetch.queue.backoff.ms", "5", false},
         {"fetch.error.backoff.ms", "50", false},
         {"fetch.max.bytes", KAFKA_RECORD_BYTES_MAX, false},
         {"queued.max.messages.kbytes", "8192", false},
-        {"queued.min.messages", "50000", false},
+        {"queued.min.messages", "30000", false},
         {0},
     };
     rd_kafka_conf_t *conf = rd_kafka_conf_new();

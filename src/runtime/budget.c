@@ -3,14 +3,14 @@
 #include "runtime/engine.h"
 #include "system/resident.h"
 
-enum { CODE_BYTES = 64 << 20, BATCH_BYTES_PER_PIECE = 7 << 10 };
+enum { CODE_BYTES = 64 << 20, BATCH_BYTES_PER_PIECE = 14 << 10 };
 
 static size_t memory_of(const struct options *options) {
     return (size_t)options_int(options, "memory");
 }
 
 static size_t commit_bytes(const struct state *state) {
-    return memory_of(state->options) / 48;
+    return memory_of(state->options) / 64;
 }
 
 size_t budget_commit_bytes_min(const struct engine *engine) {

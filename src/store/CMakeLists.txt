@@ -1,1 +1,1 @@
-kith_library(store kith_base rocksdb)
+kith_library(store kith_system rocksdb)

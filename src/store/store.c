@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "base/buffer.h"
+#include "store/holding.h"
 
 enum {
     LOG_LEVEL_HEADER = 5,
@@ -90,8 +91,10 @@ static void delete_obsolete_files(struct store *store) {
     time_t now_s = time(NULL);
     if (now_s == store->tidied_s || !lock_folder(store, LOCK_EX | LOCK_NB)) return;
     store->tidied_s = now_s;
+    struct holding *holding = holding_begin(store->folder);
     allow_deletions(store, true);
     allow_deletions(store, false);
+    holding_end(holding);
     lock_folder(store, LOCK_UN);
 }
 
@@ -129,9 +132,12 @@ struct store *store_open(const char *folder, enum store_mode mode, size_t memory
     rocksdb_options_set_create_if_missing(options, mode != STORE_READ);
     store->folder = mode == STORE_TEMPORARY ? -1 : open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     lock_folder(store, mode == STORE_READ ? LOCK_SH : LOCK_EX);
+    /* A crash in a compaction leaves its output to be deleted now. */
+    struct holding *holding = holding_begin(is_on_disk_and_ours(mode) ? store->folder : -1);
     char *complaint = NULL;
     store->db = mode == STORE_READ ? rocksdb_open_for_read_only(options, folder, false, &complaint)
                                    : rocksdb_open(options, folder, &complaint);
+    holding_end(holding);
     if (succeeded(complaint, error) && is_on_disk_and_ours(mode)) allow_deletions(store, false);
     lock_folder(store, LOCK_UN);
     rocksdb_options_destroy(options);
