@@ -3,18 +3,24 @@
 #include "runtime/engine.h"
 #include "system/resident.h"
 
-enum { CODE_BYTES = 64 << 20, BATCH_BYTES_PER_PIECE = 14 << 10 };
+enum { CODE_BYTES = 64 << 20, BATCH_BYTES_PER_PIECE = 14 << 10, COMMIT_BYTES_PER_PIECE = 6 << 10 };
 
 static size_t memory_of(const struct options *options) {
     return (size_t)options_int(options, "memory");
 }
 
-static size_t commit_bytes(const struct state *state) {
-    return memory_of(state->options) / 64;
+static size_t between(size_t least, size_t wanted, size_t most) {
+    return wanted < least ? least : wanted < most ? wanted : most;
+}
+
+/* Of deferred work, which also adds a row for each piece of the backlog. */
+static size_t commit_bytes(const struct state *state, size_t backlog) {
+    size_t memory = memory_of(state->options);
+    return between(memory / 64, backlog * COMMIT_BYTES_PER_PIECE, memory / 32);
 }
 
 size_t budget_commit_bytes_min(const struct engine *engine) {
-    return commit_bytes(&engine->tables->state) / engine->tables->state.partitions;
+    return commit_bytes(&engine->tables->state, 0) / engine->tables->state.partitions;
 }
 
 static size_t cache_bytes_of(const struct running_operator *op) {
@@ -36,7 +42,7 @@ static size_t stored_backlog(const struct running_task *running) {
 size_t budget_batch_bytes(const struct engine *engine) {
     size_t wanted = 0, memory = memory_of(engine->tables->state.options);
     VEC_EACH (running, &engine->tasks) wanted += stored_backlog(*running) * BATCH_BYTES_PER_PIECE;
-    return wanted < memory / 256 ? memory / 256 : wanted < memory / 32 ? wanted : memory / 32;
+    return between(memory / 256, wanted, memory / 32);
 }
 
 static size_t room_for_caches(struct engine *engine) {
@@ -83,7 +89,8 @@ void budget_share_out(struct engine *engine, bool had_input) {
     size_t least = budget_commit_bytes_min(engine);
     VEC_EACH (running, &engine->tasks) {
         struct task *task = &(*running)->task;
-        size_t earned = backlog ? commit_bytes(state) * stored_backlog(*running) / backlog : 0;
+        size_t earned =
+            backlog ? commit_bytes(state, backlog) * stored_backlog(*running) / backlog : 0;
         task->commit_bytes_max = earned > least ? earned : least;
         task->backfilling = backfill->is_on;
         VEC_EACH (op, &(*running)->operators)
