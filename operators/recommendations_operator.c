@@ -133,7 +133,9 @@ static void recommendations_work(void *argument) {
     struct model *model = self->refresh->model;
     struct workers *workers = self->task->workers;
     self->job_count = 0;
-    size_t most = model->paper ? DENSE_BATCH : LISTS_PER_SLICE;
+    /* Longer slices take time from the weights, so only a crowd of raters gets them. */
+    bool is_crowded = !model->paper && worklist_count(&self->duties->raters) > DENSE_BATCH;
+    size_t most = is_crowded ? LISTS_PER_SLICE : DENSE_BATCH;
     /* Each kind keeps a place, so that none starves. */
     add_jobs_from(self, &self->duties->raters, most - 3);
     add_jobs_from(self, &self->duties->reweighed, most - 2 - self->job_count);
