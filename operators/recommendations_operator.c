@@ -62,8 +62,10 @@ static size_t recommendations_backlog(const void *argument) {
            worklist_count(&self->duties->affected) + (unseen + partitions - 1) / partitions;
 }
 
+/* With --model paper, one slice may take longer than a commit can wait. */
 static bool recommendations_is_awaited(const void *argument) {
-    return worklist_count(&((const struct recommendations *)argument)->duties->raters) > 0;
+    const struct recommendations *self = argument;
+    return !self->refresh->model->paper && worklist_count(&self->duties->raters) > 0;
 }
 
 static const Kith__Recommendations *published(const struct recommendations *self, uint32_t user,

@@ -52,12 +52,18 @@ static bool do_deferred_work(struct session *session) {
     return pace_allows_work(session) && engine_work(&session->engine);
 }
 
+/* Starting a restored task may take longer than a transaction should stay open. */
+static enum outcome send_ahead(struct session *session) {
+    return session->engine.health.restored ? transaction_send_staged(session) : OUTCOME_OK;
+}
+
 /* One slice at least, and more so that a rater's new list can commit with the rating. */
-static void work_before_commit(struct session *session) {
+static enum outcome work_before_commit(struct session *session) {
     int64_t until_ms = session_now_ms(session) + pace_awaited_work_ms(session);
     while (do_deferred_work(session) && engine_work_is_awaited(&session->engine) &&
            session_now_ms(session) < until_ms)
-        continue;
+        TRY(send_ahead(session));
+    return OUTCOME_OK;
 }
 
 static enum outcome begin_commit(struct session *session) {
@@ -68,7 +74,7 @@ static enum outcome begin_commit(struct session *session) {
     batch_route(session);
     engine_process(engine, claims_addressee, session);
     TRY_OR_STOP(batch_judge(session));
-    if (!session->transaction.is_open) work_before_commit(session);
+    if (!session->transaction.is_open) TRY(work_before_commit(session));
     engine_process(engine, claims_addressee, session);
     batch_clear(&session->batch);
     session->stirred = false;
@@ -146,9 +152,7 @@ enum outcome session_step(struct session *session) {
     if (!drained) return OUTCOME_OK;
     if (do_deferred_work(session)) {
         session->stirred = true;
-        /* Starting a restored task may take longer than a transaction should stay open. */
-        bool sends_ahead = session->engine.backfill.is_on && session->engine.health.restored;
-        return sends_ahead ? transaction_send_staged(session) : OUTCOME_OK;
+        return session->engine.backfill.is_on ? send_ahead(session) : OUTCOME_OK;
     }
     int64_t until_due_ms = pace_idle_wait_ms(session);
     if (engine_wants_commit(&session->engine) || (session->stirred && until_due_ms <= 0))
