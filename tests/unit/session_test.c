@@ -150,7 +150,7 @@ static double stored_count(struct world *world, const char *word) {
     double count = 0;
     int holders = 0;
     for (int i = 0; i < INSTANCES; i++) {
-        if (!world->instances[i].up) continue;
+        if (world->second_leaves_late && i == 1) continue;
         struct tables *tables = world->instances[i].tables;
         uint32_t partition =
             state_partition(&tables->state, state_hash(&tables->state, bytes_of(word)));
