@@ -143,7 +143,9 @@ class Deployment:
     def produce(self, name, values, **keywords):
         """With Confluent's client. A dict goes as JSON."""
         failures = []
-        producer = Producer({**self.config, "on_delivery": lambda error, _: failures.append(error)})
+        # One request at a time, so that a retry keeps the order.
+        config = {"max.in.flight": 1, "on_delivery": lambda error, _: failures.append(error)}
+        producer = Producer({**self.config, **config})
         for value in values:
             data = json.dumps(value) if isinstance(value, dict) else value
             producer.produce(self.topic(name), data, **keywords)

@@ -13,17 +13,26 @@ static bool was_purged(rd_kafka_resp_err_t code) {
     return code == RD_KAFKA_RESP_ERR__PURGE_QUEUE || code == RD_KAFKA_RESP_ERR__PURGE_INFLIGHT;
 }
 
+/* A broker takes any batch as a producer's first (KAFKA-15591). So if it turns the first away, as
+ * it does while a partition is new, the second can get in. librdkafka then drops the first, and
+ * reports it as delivered, with no offset. */
+static rd_kafka_resp_err_t fate_of(const rd_kafka_message_t *message) {
+    return !message->err && message->offset < 0 ? RD_KAFKA_RESP_ERR_OUT_OF_ORDER_SEQUENCE_NUMBER
+                                                : message->err;
+}
+
 static void on_delivery(rd_kafka_t *handle, const rd_kafka_message_t *message, void *argument) {
     (void)handle, (void)argument;
     int64_t *next_offset = message->_private;
-    if (!message->err) {
+    rd_kafka_resp_err_t fate = fate_of(message);
+    if (!fate) {
         if (next_offset && message->offset >= *next_offset) *next_offset = message->offset + 1;
         return;
     }
     struct producer *producer = rd_kafka_topic_opaque(message->rkt);
     /* One refusal has all other records purged, and those may be reported first. */
     if (producer->refusal && !was_purged(producer->refusal)) return;
-    producer->refusal = message->err;
+    producer->refusal = fate;
     snprintf(producer->refused_topic.text, sizeof producer->refused_topic.text, "%s",
              rd_kafka_topic_name(message->rkt));
 }
@@ -68,6 +77,8 @@ bool producer_open(struct producer *producer, struct kafka *kafka, const char *t
     snprintf(timeout_ms, sizeof timeout_ms, "%d", 3 * kafka->timeout_ms);
     const struct kafka_property plain[] = {
         {"enable.idempotence", "true", true},
+        /* No batch may overtake another: see fate_of(). A transaction is done again instead. */
+        {"max.in.flight.requests.per.connection", "1", true},
         {"queue.buffering.max.kbytes", "65536", false},
         {"message.timeout.ms", timeout_ms, false},
         {0},

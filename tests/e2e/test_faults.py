@@ -37,7 +37,7 @@ class Load:
         self.thread = threading.Thread(target=self.run)
 
     def run(self):
-        config = {"enable.idempotence": True, "on_delivery": self.on_delivery}
+        config = {"enable.idempotence": True, "max.in.flight": 1, "on_delivery": self.on_delivery}
         producer = Producer({**self.deployment.config, **config})
         number = len(self.sent["requests"])
         while not self.stopping.wait(self.pause_s):
