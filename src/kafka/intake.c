@@ -1,6 +1,9 @@
 #include "kafka/intake.h"
 
 #include "base/check.h"
+#include "base/memory.h"
+
+enum { PREFETCH_RECORDS = 16 };
 
 void intake_add(struct intake *intake, rd_kafka_t *consumer,
                 const rd_kafka_topic_partition_t *partition) {
@@ -27,6 +30,13 @@ const rd_kafka_message_t *intake_take(struct intake *intake) {
             rd_kafka_consume_batch_queue(intake->queue, 0, intake->batch, COUNT_OF(intake->batch));
         if (count <= 0) return NULL;
         intake->count = (size_t)count;
+    }
+    /* Another thread has written these, most often on another core. */
+    if (intake->taken + PREFETCH_RECORDS < intake->count) {
+        const rd_kafka_message_t *later = intake->batch[intake->taken + PREFETCH_RECORDS];
+        __builtin_prefetch(later->key);
+        __builtin_prefetch(later->payload);
+        __builtin_prefetch((const char *)later->payload + CACHE_LINE_BYTES);
     }
     return intake->batch[intake->taken++];
 }

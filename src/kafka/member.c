@@ -343,8 +343,12 @@ static bool join_group(struct member *member, const char *instance, struct error
         {"auto.offset.reset", "error", true},
         {"session.timeout.ms", "20000", false},
         {"heartbeat.interval.ms", "500", false},
-        /* Unpacked, a fetch of small records takes twenty times this. */
-        {"max.partition.fetch.bytes", "262144", false},
+        /* Unpacked, small records take twenty times their size, and should stay in the processor's
+         * cache until they are read. A fetch always brings one whole batch, however large. */
+        {"max.partition.fetch.bytes", "65536", false},
+        {"queued.min.messages", "15000", false},
+        {"queued.max.messages.kbytes", "4096", false},
+        {"fetch.queue.backoff.ms", "2", false},
         {0},
     };
     member->consumer =
