@@ -12,8 +12,7 @@ enum {
     /* An item's row is urgent 2^GROWTH_BITS times for each doubling of its ratings. */
     GROWTH_BITS = 2,
     NODES_PER_TURN = 32,
-    /* Beyond these, it is a backfill, whose raters wait for the sweep. */
-    BURST_RATINGS_MAX = 100000,
+    /* With more waiting than these, it is a backfill, whose raters wait for the sweep. */
     BURST_RATERS_MAX = 8192,
 };
 
@@ -85,12 +84,10 @@ static size_t waiting_raters(const struct refresh *refresh) {
 }
 
 static bool is_mere_burst(const struct refresh *refresh) {
-    return refresh->has_swept && refresh->ratings_caught_up <= BURST_RATINGS_MAX &&
-           refresh->wants_lists && waiting_raters(refresh) < BURST_RATERS_MAX;
+    return refresh->has_swept && refresh->wants_lists && waiting_raters(refresh) < BURST_RATERS_MAX;
 }
 
 void refresh_soon(struct refresh *refresh, uint32_t user, uint32_t item, bool catching_up) {
-    refresh->ratings_caught_up = catching_up ? refresh->ratings_caught_up + 1 : 0;
     if (catching_up && !is_mere_burst(refresh)) return;
     worklist_add(&refresh->urgent[USERS], user);
     /* Under load, the list should not wait in two queues one after the other. */
@@ -210,7 +207,6 @@ static size_t sweep_on(struct refresh *refresh, size_t cost, struct workers *wor
     if (refresh->phase == PHASES) {
         refresh->sweeping = false;
         refresh->has_swept = true;
-        refresh->ratings_caught_up = 0;
         refresh->era++;
     }
     return cost;

@@ -27,7 +27,6 @@ struct refresh {
     bool wants_lists; /* an operator publishes them */
     struct worklist urgent[2];
     bool wanted, sweeping, has_swept;
-    size_t ratings_caught_up; /* since the last live one, or the last sweep */
     int phase;
     uint32_t cursor;
     /* Counts the changes after which any user's list may be different. */
