@@ -30,10 +30,6 @@ static void put_fact(struct ratings *self, uint32_t user, uint32_t place, struct
     refresh_all(self->refresh);
 }
 
-static void hurry(struct ratings *self, uint32_t user, uint32_t item) {
-    refresh_soon(self->refresh, user, item, self->task->catching_up);
-}
-
 /* The last fact fills the gap. */
 static void drop_fact_until(struct ratings *self, uint32_t user, uint32_t place, int64_t time_ms) {
     const struct history *history = &self->model->histories.items[user];
@@ -82,7 +78,7 @@ static void state_fact(struct ratings *self, const Kith__UserRecord *routed, uin
             return;
     }
     put_fact(self, user, place, fact);
-    hurry(self, user, item);
+    refresh_soon(self->refresh, user, item, self->task->catching_up);
 }
 
 static void erase_user(struct ratings *self, const Kith__UserRecord *routed) {
@@ -91,7 +87,7 @@ static void erase_user(struct ratings *self, const Kith__UserRecord *routed) {
     if (user == NAME_NONE) return;
     for (uint32_t place = self->model->histories.items[user].count; place-- > 0;)
         drop_fact_until(self, user, place, routed->time_ms);
-    hurry(self, user, NAME_NONE);
+    refresh_soon(self->refresh, user, NAME_NONE, self->task->catching_up);
 }
 
 static void set_title(struct ratings *self, uint32_t item, const char *text, int64_t time_ms) {

@@ -2,9 +2,9 @@
 
 #include <microhttpd.h>
 
-#include "api/uplink.h"
 #include "http/forward.h"
 #include "kafka/progress.h"
+#include "kafka/uplink.h"
 #include "system/clock.h"
 #include "system/monitor.h"
 

@@ -1,7 +1,7 @@
 #include "api/relay.h"
 
-#include "api/uplink.h"
 #include "kafka/sender.h"
+#include "kafka/uplink.h"
 #include "system/log.h"
 #include "system/monitor.h"
 

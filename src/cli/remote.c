@@ -1,17 +1,16 @@
 #include "cli/remote.h"
 
+#include "kafka/uplink.h"
+
 enum exit_code command_on_kafka(const struct invocation *call,
                                 enum exit_code (*action)(const struct invocation *call,
                                                          struct deployment *deployment)) {
     if (!options_text(call->options, "brokers"))
         return command_misused(call, "--brokers is missing");
-    struct kafka kafka;
-    struct deployment deployment = {0};
+    struct uplink uplink = {call->topology, .options = call->options};
     struct error error;
-    bool opened = kafka_connect(&kafka, call->options, &error) &&
-                  deployment_open(&deployment, &kafka, call->topology, &error);
-    enum exit_code code = opened ? action(call, &deployment) : command_failed(&error);
-    deployment_close(&deployment);
-    kafka_close(&kafka);
+    if (!uplink_connect(&uplink, &error)) return command_failed(&error);
+    enum exit_code code = action(call, &uplink.deployment);
+    uplink_drop(&uplink);
     return code;
 }

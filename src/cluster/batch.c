@@ -36,7 +36,7 @@ static void queue_bundle(struct session *session, struct claim *claim, struct by
 
 bool batch_accept(struct session *session, const struct delivery *delivery) {
     struct claim *claim = claims_find(session, delivery->place);
-    int64_t next_offset = delivery->place.offset + (delivery->kind == DELIVERED_RECORD);
+    int64_t next_offset = delivery_next_offset(delivery);
     if (!claim) return false;
     bool is_first = !claim->has_answered;
     claim->has_answered = true;

@@ -152,7 +152,7 @@ void changelogs_give_up(struct changelogs *logs, struct place assigned) {
 bool changelogs_accept(struct changelogs *logs, const struct delivery *delivery) {
     struct place at = delivery->place;
     struct changelog *log = changelogs_find(logs, at.topic, at.partition);
-    int64_t next_offset = at.offset + (delivery->kind == DELIVERED_RECORD);
+    int64_t next_offset = delivery_next_offset(delivery);
     /* Our own rows of a shared table come back too, after they were stored. */
     if (!log->followed || next_offset <= log->next_offset) return false;
     if (delivery->kind == DELIVERED_RECORD)

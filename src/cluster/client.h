@@ -42,9 +42,13 @@ struct delivery {
     struct place place;
     struct bytes key, value;
     int64_t time_ms;
-    struct place *partitions;
+    const struct place *partitions;
     size_t partition_count;
 };
+
+static inline int64_t delivery_next_offset(const struct delivery *delivery) {
+    return delivery->place.offset + (delivery->kind == DELIVERED_RECORD);
+}
 
 struct client {
     const struct client_calls *calls;

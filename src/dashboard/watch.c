@@ -3,6 +3,7 @@
 #include "dashboard/contents.h"
 #include "forest/report.h"
 #include "kafka/progress.h"
+#include "kafka/uplink.h"
 #include "system/clock.h"
 #include "system/log.h"
 
@@ -21,8 +22,7 @@ struct watch {
 /* One pass over the topics from their beginnings, which lasts while they stay the same topics. */
 struct pass {
     struct watch *watch;
-    struct kafka kafka;
-    struct deployment deployment;
+    struct uplink uplink;
     struct progress progress;
     struct follower follower;
     /* For each partition: its first offset, the next to read, and its end when the pass began. */
@@ -51,14 +51,13 @@ static void tell_trouble(struct watch *watch, struct error *error) {
 
 static bool begin(struct pass *pass, struct error *error) {
     struct watch *watch = pass->watch;
-    struct kafka *kafka = &pass->kafka;
-    if (!kafka_connect(kafka, &watch->options, error) ||
-        !deployment_open(&pass->deployment, kafka, watch->topology, error))
-        return false;
-    pass->progress.deployment = &pass->deployment;
+    struct kafka *kafka = &pass->uplink.kafka;
+    if (!uplink_connect(&pass->uplink, error)) return false;
+    pass->progress.deployment = &pass->uplink.deployment;
     pass->follower = follower_open(kafka);
     for (const struct topic *const *topic = board_topics; *topic; topic++) {
-        const struct remote_topic *remote = admin_find_topic(&pass->deployment.topics, *topic);
+        const struct remote_topic *remote =
+            admin_find_topic(&pass->uplink.deployment.topics, *topic);
         places_add(&pass->firsts, remote);
         places_add(&pass->nexts, remote);
         places_add(&pass->ends, remote);
@@ -78,8 +77,7 @@ static bool begin(struct pass *pass, struct error *error) {
 static void end(struct pass *pass) {
     follower_close(&pass->follower);
     progress_close(&pass->progress);
-    deployment_close(&pass->deployment);
-    kafka_close(&pass->kafka);
+    uplink_drop(&pass->uplink);
     VEC_FREE(&pass->firsts.all);
     VEC_FREE(&pass->nexts.all);
     VEC_FREE(&pass->ends.all);
@@ -91,14 +89,13 @@ static bool read_for_a_while(struct pass *pass, struct error *error) {
     while (!pass->watch->stop && clock_steady_s() < until_s) {
         struct delivery got;
         if (!follower_poll(&pass->follower, 50, &got, error)) return false;
-        bool is_record = got.kind == DELIVERED_RECORD;
-        if (is_record)
+        if (got.kind == DELIVERED_RECORD)
             board_take_at(pass->watch->board,
                           &(struct outgoing){got.place.topic, .key = got.key, .value = got.value},
                           got.time_ms);
         VEC_EACH (next, &pass->nexts.all)
             if (next->topic == got.place.topic && next->partition == got.place.partition)
-                next->offset = got.place.offset + is_record;
+                next->offset = delivery_next_offset(&got);
     }
     return true;
 }
@@ -135,7 +132,7 @@ static void add_status(struct board_news *news, const Kith__Status *status, stru
 static void add_statuses(struct board_news *news, struct pass *pass) {
     news->instances.instances =
         ARENA_ARRAY(&pass->arena, Kith__InstanceRow *, pass->progress.entries.count);
-    VEC_EACH (remote, &pass->deployment.topics.all) {
+    VEC_EACH (remote, &pass->uplink.deployment.topics.all) {
         for (uint32_t partition = 0; partition < remote->partitions; partition++) {
             const Kith__Status *status =
                 progress_status(&pass->progress, (struct place){remote->topic, partition, 0});
@@ -170,7 +167,7 @@ static bool report(struct pass *pass, struct error *error) {
     news.state.read_share = read_share(pass);
     if (news.state.read_share < 1) news.state.phase = KITH__BOARD_STATE__PHASE__READING;
 
-    if (admin_find_topic(&pass->deployment.topics, &status_topic)->partitions) {
+    if (admin_find_topic(&pass->uplink.deployment.topics, &status_topic)->partitions) {
         const Kith__Summary *summary = news.state.summary =
             progress_summarise(&pass->progress, error);
         if (!summary) return false;
@@ -193,7 +190,7 @@ static bool follow(struct pass *pass, struct error *error) {
         bool reported = report(pass, error);
         if (!reported) tell_trouble(watch, error);
         if (!watch->stop && (!reported || round % REPORTS_PER_TOPIC_CHECK == 0) &&
-            deployment_topics_changed(&pass->deployment))
+            deployment_topics_changed(&pass->uplink.deployment))
             return true;
         if (!read_for_a_while(pass, error)) return false;
     }
@@ -208,7 +205,8 @@ static void *run(void *argument) {
     monitor_leave(monitor);
 
     while (!watch->stop) {
-        struct pass pass = {.watch = watch};
+        struct pass pass = {.watch = watch,
+                            .uplink = {watch->topology, .options = &watch->options}};
         struct error error;
         bool ok = begin(&pass, &error) && follow(&pass, &error);
         end(&pass);

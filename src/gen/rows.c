@@ -43,27 +43,6 @@ static void choose_order(struct rows *rows, const struct graph *graph, uint32_t 
     VEC_FREE(&found);
 }
 
-static void copy_arcs(struct rows *rows, const struct graph *graph, const uint32_t *row_of,
-                      size_t arcs_max) {
-    double lightest = INFINITY, heaviest = 0;
-    size_t first = rows->starts[rows->copied], at = first;
-    while (rows->copied < rows->count && at - first < arcs_max) {
-        uint32_t row = rows->copied++;
-        const struct graph_node node = graph->nodes.items[rows->nodes[row]];
-        for (uint32_t i = 0; i < node.degree; i++, at++) {
-            double weight = node.weights[i];
-            rows->neighbours[at] = row_of[node.neighbours[i]];
-            rows->weights[at] = weight;
-            rows->rough_weights[at] = (float)weight;
-            lightest = weight < lightest ? weight : lightest;
-        }
-        heaviest = node.strength > heaviest ? node.strength : heaviest;
-        rows->strengths[row] = (struct row_strength){(float)node.strength, 0, 0};
-        rows->starts[row + 1] = at;
-    }
-    rows->suits_floats &= weights_suit_floats(lightest, heaviest);
-}
-
 static void count_leaves(struct rows *rows) {
     for (uint32_t leaf = rows->first_leaf; rows->count > 1 && leaf < rows->count; leaf++) {
         uint32_t stem = rows->neighbours[rows->starts[leaf]];
@@ -96,7 +75,23 @@ struct rows *rows_begin(const struct graph *graph, uint32_t node, uint32_t *row_
 
 bool rows_copy_slice(struct rows *rows, const struct graph *graph, const uint32_t *row_of,
                      size_t arcs_max) {
-    copy_arcs(rows, graph, row_of, arcs_max);
+    double lightest = INFINITY, heaviest = 0;
+    size_t first = rows->starts[rows->copied], at = first;
+    while (rows->copied < rows->count && at - first < arcs_max) {
+        uint32_t row = rows->copied++;
+        const struct graph_node node = graph->nodes.items[rows->nodes[row]];
+        for (uint32_t i = 0; i < node.degree; i++, at++) {
+            double weight = node.weights[i];
+            rows->neighbours[at] = row_of[node.neighbours[i]];
+            rows->weights[at] = weight;
+            rows->rough_weights[at] = (float)weight;
+            lightest = weight < lightest ? weight : lightest;
+        }
+        heaviest = node.strength > heaviest ? node.strength : heaviest;
+        rows->strengths[row] = (struct row_strength){(float)node.strength, 0, 0};
+        rows->starts[row + 1] = at;
+    }
+    rows->suits_floats &= weights_suit_floats(lightest, heaviest);
     if (rows->copied < rows->count) return false;
     count_leaves(rows);
     return true;

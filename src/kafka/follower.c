@@ -111,9 +111,9 @@ static bool read_until_ends(struct reading *reading, struct error *error) {
         while (reading->places[i].topic != delivery.place.topic ||
                reading->places[i].partition != delivery.place.partition)
             i++;
-        bool is_record = delivery.kind == DELIVERED_RECORD;
-        reading->places[i].offset = delivery.place.offset + is_record;
-        if (is_record && !reading->visit(reading->argument, &delivery)) break;
+        reading->places[i].offset = delivery_next_offset(&delivery);
+        if (delivery.kind == DELIVERED_RECORD && !reading->visit(reading->argument, &delivery))
+            break;
         if (reading->places[i].offset >= reading->ends[i].offset)
             follower_remove(follower, delivery.place);
     }

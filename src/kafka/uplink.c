@@ -1,4 +1,4 @@
-#include "api/uplink.h"
+#include "kafka/uplink.h"
 
 bool uplink_connect(struct uplink *uplink, struct error *error) {
     if (uplink->connected) return true;

@@ -1,4 +1,4 @@
-/* A connection to the deployment beside the instance's own, made when it is first needed. */
+/* A connection to Kafka and the deployment on it, made when it is first needed. */
 #pragma once
 
 #include "kafka/deployment.h"
@@ -11,6 +11,6 @@ struct uplink {
     bool connected;
 };
 
-/* Does nothing if it is connected. */
+/* Does nothing if it is connected. A failure leaves nothing to drop. */
 MUST_USE bool uplink_connect(struct uplink *uplink, struct error *error);
 void uplink_drop(struct uplink *uplink);
