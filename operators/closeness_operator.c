@@ -1,4 +1,5 @@
 /* Publishes every host's closeness to each seed whose hash falls in this partition. */
+#include "events/event.h"
 #include "hosts/publisher.h"
 
 enum { SLICE_HOSTS = 5000 };
@@ -118,14 +119,21 @@ static bool supersedes(const Kith__Seed *change, const Kith__Seed *row) {
            (change->time_ms == row->time_ms && change->position >= row->position);
 }
 
-static void apply_change(struct closeness *self, const Kith__Seed *change,
-                         const struct record *record) {
+static void refuse_seed(struct task *task, const Kith__Seed *change) {
+    Kith__SeedEvent event = KITH__SEED_EVENT__INIT;
+    event.seed = change->host;
+    event_default_time(&event.base, change->time_ms);
+    struct error why;
+    error_set(&why, "the seed %.100s is beyond the limit of %d seeds", change->host, SEEDS_MAX);
+    task_reject_event(task, &seeds_topic, &event.base, why.text);
+}
+
+static void apply_change(struct closeness *self, const Kith__Seed *change) {
     Kith__Seed *row = row_of(self, bytes_of(change->host));
     if (!supersedes(change, row)) return;
     if (seed_is_chosen(change) && !seed_is_chosen(row) &&
         self->view->hosts.chosen_seeds >= SEEDS_MAX) {
-        task_reject(self->task, record, "the seed %.100s is beyond the limit of %d seeds",
-                    change->host, SEEDS_MAX);
+        refuse_seed(self->task, change);
         return;
     }
     row->event = change->event;
@@ -139,7 +147,7 @@ static void closeness_on_record(void *argument, const struct record *record) {
     struct arena arena = {0};
     const Kith__Seed *change =
         state_unpack(self->task->state, &kith__seed__descriptor, record->value, &arena);
-    if (change) apply_change(self, change, record);
+    if (change) apply_change(self, change);
     arena_free(&arena);
 }
 

@@ -2,6 +2,7 @@
  *
  * The newest event wins. A user's events arrive in the order of their input positions, so of two
  * with the same time, the one that arrives later wins. */
+#include "events/event.h"
 #include "recommender/erasures.h"
 #include "recommender/live.h"
 #include "recommender/rows.h"
@@ -40,6 +41,20 @@ static void drop_fact_until(struct ratings *self, uint32_t user, uint32_t place,
     if (place != end) put_fact(self, user, place, last);
 }
 
+static void reject_fact(struct task *task, const Kith__UserRecord *routed, const char *reason) {
+    Kith__UserRecord__Kind kind = routed->kind;
+    Kith__RatingEvent event = KITH__RATING_EVENT__INIT;
+    event.user = routed->user;
+    event.item = routed->item;
+    event.rating = routed->rating;
+    if (kind == KITH__USER_RECORD__KIND__RATE) event.value_case = KITH__RATING_EVENT__VALUE_RATING;
+    event.hidden = kind == KITH__USER_RECORD__KIND__HIDE || kind == KITH__USER_RECORD__KIND__UNHIDE;
+    event.deleted =
+        kind == KITH__USER_RECORD__KIND__UNRATE || kind == KITH__USER_RECORD__KIND__UNHIDE;
+    event_default_time(&event.base, routed->time_ms);
+    task_reject_event(task, &ratings_topic, &event.base, reason);
+}
+
 static bool has_room_for(struct ratings *self, const Kith__UserRecord *routed) {
     const struct matrix *matrix = &self->model->matrix;
     if (!self->model->paper || matrix_size(matrix, USERS) < PAPER_USERS_MAX ||
@@ -50,12 +65,10 @@ static bool has_room_for(struct ratings *self, const Kith__UserRecord *routed) {
               "--model paper takes at most %d users, as it weighs every pair; the default model "
               "has no such limit",
               PAPER_USERS_MAX);
-    if (routed->from_file) {
+    if (routed->from_file)
         state_fail(self->task->state, "%s", error.text);
-    } else {
-        struct record record = {.value = message_pack_in(&self->arena, &routed->base)};
-        task_reject(self->task, &record, "%s", error.text);
-    }
+    else
+        reject_fact(self->task, routed, error.text);
     return false;
 }
 

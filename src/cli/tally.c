@@ -54,7 +54,11 @@ void tally_describe(const struct tally *tally, struct buffer *out) {
 }
 
 void tally_log_rejection(uint64_t earlier, const char *file, uint64_t line, const char *reason) {
-    if (earlier < REJECTIONS_LOGGED_MAX) log_warning("%s:%" PRIu64 ": %s", file, line, reason);
+    if (earlier >= REJECTIONS_LOGGED_MAX) return;
+    if (line)
+        log_warning("%s:%" PRIu64 ": %s", file, line, reason);
+    else
+        log_warning("%s: %s", file, reason);
 }
 
 void tally_log_notes(const char *path, struct buffer *notes) {

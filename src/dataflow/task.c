@@ -32,35 +32,48 @@ static ProtobufCBinaryData cut_to(struct bytes bytes, size_t size_max) {
     return bytes_to_field(bytes_at(bytes.data, bytes.size < size_max ? bytes.size : size_max));
 }
 
+/* For task->last_rejection. Other clients' protobuf refuses a string that is not UTF-8. */
+static void put_rejected(struct task *task, Kith__Rejected rejected, const char *source,
+                         struct bytes value) {
+    struct buffer reason = {0}, printable_source = {0}, key = {0};
+    text_add_printable(&reason, bytes_of(task->last_rejection.text));
+    text_add_printable(&printable_source, bytes_of(source));
+    rejected.reason = buffer_text(&reason);
+    rejected.source = buffer_text(&printable_source);
+    rejected.value = cut_to(value, REJECTED_VALUE_BYTES_MAX);
+    rejected.value_size = value.size;
+    if (rejected.line)
+        buffer_printf(&key, "%s:%" PRIu64, rejected.source, rejected.line);
+    else
+        buffer_printf(&key, "%s/%d@%" PRId64, rejected.source, rejected.partition, rejected.offset);
+    task->rejected_count++;
+    task_put(task, &rejected_topic, buffer_bytes(&key), &rejected.base);
+    buffer_free(&reason);
+    buffer_free(&printable_source);
+    buffer_free(&key);
+}
+
 void task_reject(struct task *task, const struct record *record, const char *format, ...) {
     ERROR_SET_VARIADIC(&task->last_rejection, format);
-
-    /* Other clients' protobuf refuses a string that is not UTF-8. */
-    struct buffer printable_reason = {0}, source = {0}, key = {0};
-    text_add_printable(&printable_reason, bytes_of(task->last_rejection.text));
-    text_add_printable(&source, bytes_of(record->file ? record->file : task->input->name));
-
     Kith__Rejected rejected = KITH__REJECTED__INIT;
-    rejected.reason = buffer_text(&printable_reason);
-    rejected.source = buffer_text(&source);
-    rejected.value = cut_to(record->value, REJECTED_VALUE_BYTES_MAX);
-    rejected.value_size = record->value.size;
     rejected.record_key = cut_to(record->key, REJECTED_KEY_BYTES_MAX);
-    rejected.tombstone = !record->value.data && !record->file;
     if (record->file) {
         rejected.line = record->line;
-        buffer_printf(&key, "%s:%" PRIu64, rejected.source, rejected.line);
     } else {
+        rejected.tombstone = !record->value.data;
         rejected.time_ms = record->time_ms;
         rejected.partition = (int32_t)task->partition;
         rejected.offset = (int64_t)record->position;
-        buffer_printf(&key, "%s/%u@%" PRIu64, rejected.source, task->partition, record->position);
     }
-    task->rejected_count++;
-    task_put(task, &rejected_topic, buffer_bytes(&key), &rejected.base);
-    buffer_free(&printable_reason);
-    buffer_free(&source);
-    buffer_free(&key);
+    put_rejected(task, rejected, record->file ? record->file : task->input->name, record->value);
+}
+
+void task_reject_event(struct task *task, const struct topic *input, const ProtobufCMessage *event,
+                       const char *reason) {
+    error_set(&task->last_rejection, "%s", reason);
+    Kith__Rejected rejected = KITH__REJECTED__INIT;
+    rejected.offset = rejected.partition = -1;
+    put_rejected(task, rejected, input->name, message_pack_in(&task->arena, event));
 }
 
 void task_gauge(struct task *task, const char *name, double value) {

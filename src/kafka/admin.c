@@ -149,10 +149,21 @@ static bool all_succeeded(struct kafka *kafka, const rd_kafka_topic_result_t **r
     return true;
 }
 
+static rd_kafka_NewTopic_t *new_topic(const struct remote_topic *remote, uint32_t partitions) {
+    rd_kafka_NewTopic_t *topic =
+        rd_kafka_NewTopic_new(remote->name.text, (int)partitions, -1, NULL, 0);
+    for (const struct kafka_property *rule = policy_of(remote->topic); rule->name; rule++)
+        rd_kafka_NewTopic_set_config(topic, rule->name, rule->value);
+    return topic;
+}
+
+/* Takes the topics. */
 static bool create_topics(struct kafka *kafka, rd_kafka_NewTopic_t **wanted, size_t count,
-                          struct error *error) {
+                          bool only_ask, struct error *error) {
     struct request request = request_open(kafka, RD_KAFKA_ADMIN_OP_CREATETOPICS);
+    rd_kafka_AdminOptions_set_validate_only(request.options, only_ask, NULL, 0);
     rd_kafka_CreateTopics(kafka->asker, wanted, count, request.options, request.queue);
+    rd_kafka_NewTopic_destroy_array(wanted, count);
     bool ok = request_answered(&request, error);
     if (ok) {
         const rd_kafka_topic_result_t **results =
@@ -160,6 +171,11 @@ static bool create_topics(struct kafka *kafka, rd_kafka_NewTopic_t **wanted, siz
         ok = all_succeeded(kafka, results, count, RD_KAFKA_RESP_ERR_TOPIC_ALREADY_EXISTS, error);
     }
     return request_close(&request, ok, "create a topic", error);
+}
+
+bool admin_may_create(struct kafka *kafka, const struct remote_topic *remote, struct error *error) {
+    rd_kafka_NewTopic_t *topic = new_topic(remote, 1);
+    return create_topics(kafka, &topic, 1, true, error);
 }
 
 /* Brokers learn of a new topic a moment after the controller has made it. */
@@ -180,17 +196,11 @@ bool admin_create(struct kafka *kafka, struct remote_topics *topics,
                   uint32_t (*partitions_of)(void *argument, const struct topic *topic),
                   void *argument, struct error *error) {
     VEC(rd_kafka_NewTopic_t *) wanted = {0};
-    VEC_EACH (remote, &topics->all) {
-        if (remote->partitions) continue;
-        rd_kafka_NewTopic_t *topic = rd_kafka_NewTopic_new(
-            remote->name.text, (int)partitions_of(argument, remote->topic), -1, NULL, 0);
-        for (const struct kafka_property *rule = policy_of(remote->topic); rule->name; rule++)
-            rd_kafka_NewTopic_set_config(topic, rule->name, rule->value);
-        VEC_PUSH(&wanted, topic);
-    }
+    VEC_EACH (remote, &topics->all)
+        if (!remote->partitions)
+            VEC_PUSH(&wanted, new_topic(remote, partitions_of(argument, remote->topic)));
     if (wanted.count == 0) return true;
-    bool ok = create_topics(kafka, wanted.items, wanted.count, error);
-    rd_kafka_NewTopic_destroy_array(wanted.items, wanted.count);
+    bool ok = create_topics(kafka, wanted.items, wanted.count, false, error);
     VEC_FREE(&wanted);
     return ok && await_topics(kafka, topics, error);
 }

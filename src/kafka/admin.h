@@ -28,6 +28,9 @@ MUST_USE bool admin_describe(struct kafka *kafka, struct remote_topics *topics,
 MUST_USE bool admin_create(struct kafka *kafka, struct remote_topics *topics,
                            uint32_t (*partitions_of)(void *argument, const struct topic *topic),
                            void *argument, struct error *error);
+/* Asks whether the cluster would create the topic. */
+MUST_USE bool admin_may_create(struct kafka *kafka, const struct remote_topic *remote,
+                               struct error *error);
 /* Fails if a topic's retention or cleanup policy would lose kith's own records. */
 MUST_USE bool admin_check_policies(struct kafka *kafka, const struct remote_topics *topics,
                                    struct error *error);

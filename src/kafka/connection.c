@@ -125,6 +125,7 @@ rd_kafka_t *kafka_open_handle(struct kafka *kafka, rd_kafka_type_t type,
         {"topic.metadata.refresh.interval.ms", "10000", false},
         {"partitioner", "murmur2_random", false},
         {"compression.type", "lz4", false},
+        {"check.crcs", "true", false},
         {"batch.num.messages", "100000", false},
         /* The end of a partition is only reported when a fetch has come back empty. */
         {"fetch.wait.max.ms", "50", false},

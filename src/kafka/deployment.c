@@ -1,11 +1,15 @@
 #include "kafka/deployment.h"
 
 #include <stdio.h>
+#include <unistd.h>
 
 #include "kafka/follower.h"
 #include "kafka/producer.h"
 #include "runtime/settings.h"
+#include "system/clock.h"
 #include "system/entropy.h"
+
+enum { ABSENCE_S = 3 };
 
 const struct option_spec deployment_options[] = {
     {"accept-loss", OPTION_LIST, "TOPIC",
@@ -186,10 +190,22 @@ static bool check_topic(struct deployment *deployment, const struct remote_topic
     return true;
 }
 
+/* A mistyped name would otherwise be created, and stored for good. */
+static bool check_exists_if_renamed(struct deployment *deployment,
+                                    const struct remote_topic *remote, struct error *error) {
+    struct kafka plain = {.options = deployment->kafka->options};
+    return remote->partitions ||
+           !strcmp(remote->name.text, kafka_name(&plain, remote->topic->name).text) ||
+           REFUSE(deployment, error, "--topic: there is no topic %s; mend the name, or create it",
+                  remote->name.text);
+}
+
 bool deployment_check(struct deployment *deployment, const struct options *options,
                       struct error *error) {
     VEC_EACH (remote, &deployment->topics.all)
-        if (deployment->settings && !check_topic(deployment, remote, options, error)) return false;
+        if (!(deployment->settings ? check_topic(deployment, remote, options, error)
+                                   : check_exists_if_renamed(deployment, remote, error)))
+            return false;
     return admin_check_policies(deployment->kafka, &deployment->topics, error);
 }
 
@@ -235,7 +251,8 @@ static bool check_no_remains(struct deployment *deployment, struct error *error)
 bool deployment_need_topic(struct deployment *deployment, const struct topic *topic,
                            struct error *error) {
     struct remote_topics alone = {{admin_find_topic(&deployment->topics, topic), 1, 1}};
-    return admin_create(deployment->kafka, &alone, partitions_of, deployment, error);
+    return check_exists_if_renamed(deployment, alone.all.items, error) &&
+           admin_create(deployment->kafka, &alone, partitions_of, deployment, error);
 }
 
 static Kith__Settings *with_topic_ids(struct deployment *deployment, Kith__Settings *settings) {
@@ -248,6 +265,18 @@ static Kith__Settings *with_topic_ids(struct deployment *deployment, Kith__Setti
     return settings;
 }
 
+/* One broker may not have heard of a new topic yet, so an absence must last to mean a deletion. */
+static bool describe_patiently(struct deployment *deployment, struct error *error) {
+    for (double deadline_s = clock_steady_s() + ABSENCE_S;; usleep(100000)) {
+        if (!admin_describe(deployment->kafka, &deployment->topics, error)) return false;
+        bool any_missed = false;
+        VEC_EACH (remote, &deployment->topics.all)
+            any_missed |= !remote->partitions &&
+                          settings_find(deployment->settings, id_setting(remote->topic).text);
+        if (!any_missed || clock_steady_s() > deadline_s) return true;
+    }
+}
+
 /* Offers changes until the settings on the topic are the ones that this instance wants. */
 static bool agree(struct deployment *deployment, struct options *options, struct error *error) {
     for (;;) {
@@ -256,7 +285,7 @@ static bool agree(struct deployment *deployment, struct options *options, struct
         if (!wanted) return REFUSE(deployment, error, "%s", error->text);
         if (deployment->settings) {
             take_stored_renamings(deployment);
-            if (!admin_describe(deployment->kafka, &deployment->topics, error) ||
+            if (!describe_patiently(deployment, error) ||
                 !deployment_check(deployment, options, error) ||
                 !admin_create(deployment->kafka, &deployment->topics, partitions_of, deployment,
                               error))
@@ -275,8 +304,9 @@ bool deployment_join(struct deployment *deployment, struct tables *tables, struc
                       "cannot use the state directory: %s. Check --brokers and --prefix, or start "
                       "with an empty directory, which is filled from Kafka",
                       error->text);
-    if (!deployment->settings && !(check_no_remains(deployment, error) &&
-                                   deployment_need_topic(deployment, &settings_topic, error)))
+    if (!deployment->settings &&
+        !(deployment_check(deployment, options, error) && check_no_remains(deployment, error) &&
+          deployment_need_topic(deployment, &settings_topic, error)))
         return false;
     if (!agree(deployment, options, error)) return false;
 

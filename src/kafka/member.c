@@ -10,9 +10,10 @@
 #include "kafka/intake.h"
 #include "kafka/offsets.h"
 #include "kafka/producer.h"
+#include "kafka/purge.h"
 #include "system/clock.h"
 
-enum { HOUSEKEEPING_MS = 10000, RECORDS_PER_FOLLOWER_TURN = 1024 };
+enum { RECORDS_PER_FOLLOWER_TURN = 1024 };
 
 struct member {
     struct client client;
@@ -20,13 +21,14 @@ struct member {
     struct kafka *kafka;
     rd_kafka_t *consumer;
     char *id; /* in the group, as of the first assignment */
-    rd_kafka_queue_t *events, *purge_answers;
+    rd_kafka_queue_t *events;
     rd_kafka_event_t *last;
     const rd_kafka_topic_t *last_handle;
     const struct topic *last_topic;
     struct intake intake;
     struct follower follower;
     struct producer producer;
+    struct purge purge;
     size_t polls;
     bool follower_busy;
     /* A queue writes to this pipe when it stops being empty. */
@@ -34,7 +36,6 @@ struct member {
     /* The partitions of the last rebalance. */
     struct places changed;
     bool rebalancing; /* `last` is a rebalance that still needs its answer */
-    int64_t housekeeping_due_ms;
 };
 
 static struct member *member_of(struct client *client) {
@@ -215,6 +216,7 @@ static enum outcome poll_both(struct client *client, struct delivery *delivery) 
 static void wait_for_doorbell(struct client *client, int64_t duration_ms) {
     int doorbell = member_of(client)->doorbell[0];
     char rings[256];
+    purge_if_due(&member_of(client)->purge);
     if (poll(&(struct pollfd){doorbell, POLLIN, 0}, 1, (int)duration_ms) > 0)
         while (read(doorbell, rings, sizeof rings) == sizeof rings) {
         }
@@ -290,34 +292,13 @@ static enum outcome produce(struct client *client, const struct outgoing *record
                       producer_send(&member->producer, record, next_offset, &client->error));
 }
 
-/* Routed topics never expire, so we delete what has been read. A failure only delays that. */
-static void purge_routed(struct member *member, const struct place *committed, size_t count) {
-    for (rd_kafka_event_t *answer; (answer = rd_kafka_queue_poll(member->purge_answers, 0));)
-        rd_kafka_event_destroy(answer);
-    VEC(struct place) read = {0};
-    for (size_t i = 0; i < count; i++)
-        if (committed[i].topic->kind == TOPIC_ROUTED && committed[i].offset > 0)
-            VEC_PUSH(&read, committed[i]);
-    if (read.count == 0) return;
-    rd_kafka_topic_partition_list_t *list =
-        kafka_partition_list(member->kafka, read.items, read.count);
-    rd_kafka_DeleteRecords_t *order = rd_kafka_DeleteRecords_new(list);
-    rd_kafka_DeleteRecords(member->kafka->reader, &order, 1, NULL, member->purge_answers);
-    rd_kafka_DeleteRecords_destroy(order);
-    rd_kafka_topic_partition_list_destroy(list);
-    VEC_FREE(&read);
-}
-
 static enum outcome commit(struct client *client, const struct place *offsets, size_t count) {
     struct member *member = member_of(client);
-    rd_kafka_topic_partition_list_t *list = kafka_partition_list(member->kafka, offsets, count);
+    rd_kafka_topic_partition_list_t *list = offsets_to_commit(member->deployment, offsets, count);
     bool ok =
         producer_commit(&member->producer, member->consumer, member->id, list, &client->error);
     rd_kafka_topic_partition_list_destroy(list);
-    if (ok && clock_wall_ms() >= member->housekeeping_due_ms) {
-        member->housekeeping_due_ms = clock_wall_ms() + HOUSEKEEPING_MS;
-        purge_routed(member, offsets, count);
-    }
+    if (ok) purge_note_commit(&member->purge, offsets, count);
     return outcome_of(member, ok);
 }
 
@@ -376,7 +357,7 @@ struct client *member_open(struct deployment *deployment, const char *instance,
                               .deployment = deployment,
                               .kafka = kafka,
                               .follower = follower_open(kafka),
-                              .purge_answers = rd_kafka_queue_new(kafka->reader)};
+                              .purge = purge_open(kafka)};
     int piped = pipe2(member->doorbell, O_NONBLOCK | O_CLOEXEC);
     INVARIANT(piped == 0);
     rd_kafka_queue_io_event_enable(member->follower.queue, member->doorbell[1], "!", 1);
@@ -407,7 +388,7 @@ void member_close(struct client *client, bool leave) {
     producer_close(&member->producer);
     rd_kafka_queue_io_event_enable(member->follower.queue, -1, NULL, 0);
     follower_close(&member->follower);
-    rd_kafka_queue_destroy(member->purge_answers);
+    purge_close(&member->purge, leave);
     if (member->consumer) close_consumer(member, leave);
     close(member->doorbell[0]);
     close(member->doorbell[1]);

@@ -5,8 +5,31 @@
 #include "kafka/progress.h"
 #include "system/log.h"
 
-static bool ask_group(struct kafka *kafka, rd_kafka_t *consumer, struct place *places, size_t count,
-                      struct error *error) {
+static const char *topic_id(const struct deployment *deployment, struct place place) {
+    return admin_find_topic(&deployment->topics, place.topic)->id;
+}
+
+rd_kafka_topic_partition_list_t *offsets_to_commit(const struct deployment *deployment,
+                                                   const struct place *places, size_t count) {
+    rd_kafka_topic_partition_list_t *list = kafka_partition_list(deployment->kafka, places, count);
+    for (size_t i = 0; i < count; i++) {
+        struct bytes id = bytes_of(topic_id(deployment, places[i]));
+        list->elems[i].metadata = memory_text(id);
+        list->elems[i].metadata_size = id.size;
+    }
+    return list;
+}
+
+/* Kafka keeps offsets by name, so a late commit can leave a deleted topic's with its successor. One
+ * that names no topic was set by a person. */
+static bool is_for_topic(const rd_kafka_topic_partition_t *committed, const char *id) {
+    return !committed->metadata_size ||
+           bytes_equal(bytes_at(committed->metadata, committed->metadata_size), bytes_of(id));
+}
+
+static bool ask_group(struct deployment *deployment, rd_kafka_t *consumer, struct place *places,
+                      size_t count, struct error *error) {
+    struct kafka *kafka = deployment->kafka;
     rd_kafka_topic_partition_list_t *list = kafka_partition_list(kafka, places, count);
     /* Long enough for a dead owner's transaction to time out. */
     rd_kafka_resp_err_t code = rd_kafka_committed(consumer, list, 3 * kafka->timeout_ms);
@@ -14,7 +37,9 @@ static bool ask_group(struct kafka *kafka, rd_kafka_t *consumer, struct place *p
         const rd_kafka_topic_partition_t *found = rd_kafka_topic_partition_list_find(
             list, kafka_name(kafka, places[i].topic->name).text, (int32_t)places[i].partition);
         code = found->err;
-        places[i].offset = found->offset;
+        places[i].offset = is_for_topic(found, topic_id(deployment, places[i]))
+                               ? found->offset
+                               : RD_KAFKA_OFFSET_INVALID;
     }
     rd_kafka_topic_partition_list_destroy(list);
     if (code) kafka_fail(kafka, code, NULL, error);
@@ -71,7 +96,7 @@ bool offsets_find(struct deployment *deployment, rd_kafka_t *consumer, struct pl
     struct kafka *kafka = deployment->kafka;
     struct place *firsts = NEW_ARRAY(struct place, 2 * count), *ends = firsts + count;
     for (size_t i = 0; i < count; i++) firsts[i] = ends[i] = places[i];
-    bool ok = ask_group(kafka, consumer, places, count, error) &&
+    bool ok = ask_group(deployment, consumer, places, count, error) &&
               ask_status_topic(deployment, places, count, error) &&
               admin_find_edges(kafka, EDGE_FIRST, firsts, count, error) &&
               admin_find_edges(kafka, EDGE_END, ends, count, error);

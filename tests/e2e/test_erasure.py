@@ -26,6 +26,8 @@ def test_two_instances_withdraw_erased_ids_and_take_them_back(deployment):
     assert not named_after(erasures) & ids
     assert named_after(workload.ratings(1500, start=time + 1)) & ids > users
 
+    eventually(lambda: not deployment.consume("by-user"))
+
     first.stop()
     eventually(lambda: len({r["instance"] for r in deployment.latest("status").values()}) == 1)
     deployment.settle()

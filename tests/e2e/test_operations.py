@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from confluent_kafka import TopicPartition
+from confluent_kafka import Consumer, TopicPartition
 from confluent_kafka.admin import (
     AlterConfigOpType,
     ConfigEntry,
@@ -61,6 +61,54 @@ def test_a_recreated_input(stopped):
     assert "was recreated" in stopped.start().failure()
     stopped.start("--accept-loss", "crawl")
     assert pages(stopped) == 3
+
+
+def test_a_late_commit_does_not_skip_a_recreated_inputs_first_records(stopped):
+    with Consumer({**stopped.config, "group.id": stopped.prefix}) as group:
+        offsets = group.committed([TopicPartition(stopped.topic("crawl"), 0)])
+        assert offsets[0].offset == 1
+        recreate(stopped, "crawl")
+        stopped.produce("crawl", [page(2), page(3)], partition=0)
+        group.commit(offsets=offsets, asynchronous=False)
+    stopped.start("--accept-loss", "crawl")
+    assert pages(stopped) == 3
+
+
+def test_a_mistyped_input_topic_is_neither_created_nor_stored(deployment, tmp_path):
+    typo = f"crawl={deployment.topic('pagse')}"
+    assert "there is no topic" in deployment.start("--topic", typo).failure()
+    events = write_events(tmp_path / "events.jsonl", [page(1)])
+    assert "there is no topic" in deployment.kith("send", "--topic", typo, events, expect=1).stderr
+    deployment.kith("send", events)
+    deployment.start()
+    assert pages(deployment) == 1
+
+
+def test_a_seed_beyond_the_limit_can_be_replayed(stopped):
+    def seeds(*events):
+        stopped.produce("seeds", events)
+        stopped.settle()
+        return {key.split()[0] for key in stopped.latest("closeness")}
+
+    stopped.produce("crawl", [{"source": "https://a.org/1", "target": "https://b.org/"}])
+    stopped.start()
+    assert "a.org" not in seeds(*({"seed": f"h{k}.org"} for k in range(1000)))
+    assert "a.org" not in seeds({"seed": "a.org"})
+    seeds({"seed": "h0.org", "deleted": True})
+    assert "replayed 1 " in stopped.kith("replay").stderr
+    assert "a.org" in seeds()
+
+
+def test_a_user_beyond_the_papers_limit_is_rejected_as_an_event(deployment, schemas):
+    ratings = [{"user": f"u{k}", "item": "i", "hidden": True} for k in range(25_000)]
+    last = {"user": "last", "item": "i", "rating": 4.5, "time": 1_700_000_000}
+    deployment.start("--scale", "1:5", "--model", "paper", "--partitions", 1)
+    eventually(lambda: deployment.topic("rejected") in deployment.admin.list_topics().topics)
+    deployment.produce("ratings", [*ratings, last])
+    ((_, value),) = eventually(lambda: deployment.consume("rejected"))
+    rejected = schemas["runtime"].Rejected.FromString(value)
+    event = schemas["events"].RatingEvent(user="last", item="i", rating=4.5, time_ms=17 * 10**11)
+    assert (rejected.source, rejected.value) == ("ratings", event.SerializeToString())
 
 
 def test_a_recreated_changelog_then_a_reset(stopped, tmp_path):

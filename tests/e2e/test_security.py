@@ -87,10 +87,15 @@ def grant(deployment, resource, *operations):
 
 def test_the_documented_rights_suffice_and_check_names_those_missing(deployment, tmp_path):
     assert "authorization failed" in deployment.start().failure().lower()
-    grant(deployment, ResourceType.TOPIC, "READ", "WRITE", "CREATE", "DELETE", "DESCRIBE_CONFIGS")
-    report = eventually(lambda: deployment.kith("check", expect=1).stdout)
-    failed = [line.split()[1] for line in report.splitlines() if line.startswith("FAIL")]
-    assert failed == ["consumer", "transactions"]
+
+    def failed():
+        report = deployment.kith("check", expect=1).stdout
+        return [line.split()[1] for line in report.splitlines() if line.startswith("FAIL")]
+
+    grant(deployment, ResourceType.TOPIC, "READ", "WRITE", "DELETE", "DESCRIBE_CONFIGS")
+    eventually(lambda: deployment.topic("crawl") in failed())
+    grant(deployment, ResourceType.TOPIC, "CREATE")
+    eventually(lambda: failed() == ["consumer", "transactions"])
     grant(deployment, ResourceType.GROUP, "READ")
     grant(deployment, ResourceType.TRANSACTIONAL_ID, "WRITE")
     eventually(lambda: deployment.kith("check", expect=None).returncode == 0)

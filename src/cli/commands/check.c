@@ -13,9 +13,14 @@ static bool report(bool passed, const char *subject, const char *finding) {
     return passed;
 }
 
-static bool check_topic(const struct remote_topic *remote) {
+static bool check_topic(struct kafka *kafka, const struct remote_topic *remote) {
     const struct topic *topic = remote->topic;
-    if (!remote->partitions) return report(true, remote->name.text, "`kith run` will create it");
+    if (!remote->partitions) {
+        struct error refusal;
+        bool allowed = admin_may_create(kafka, remote, &refusal);
+        return report(allowed, remote->name.text,
+                      allowed ? "`kith run` will create it" : refusal.text);
+    }
     if (!remote->readable && (!topic_is_output(topic) || topic == &status_topic))
         return report(false, remote->name.text, "the right to Read is missing");
     if (!remote->writable && topic->kind != TOPIC_INPUT)
@@ -49,7 +54,7 @@ static bool check_transactions(struct kafka *kafka) {
 static enum exit_code check(const struct invocation *call, struct deployment *deployment) {
     (void)call;
     bool ok = report(true, "cluster", deployment->kafka->cluster_id);
-    VEC_EACH (remote, &deployment->topics.all) ok &= check_topic(remote);
+    VEC_EACH (remote, &deployment->topics.all) ok &= check_topic(deployment->kafka, remote);
     struct error finding;
     bool sound = deployment_check(deployment, NULL, &finding);
     ok &= report(sound, "topic settings", sound ? "as they must be" : finding.text);
