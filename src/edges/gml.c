@@ -206,8 +206,9 @@ static bool add_edge(const struct item *edge, const struct names *ids, struct ne
         return FAIL(error, "no node has the id %.*s", BYTES_ARG(unknown));
     struct bytes text = edge->weight.size ? edge->weight : edge->value;
     double weight = 1;
-    return (text.size == 0 || weight_parse(text, false, &weight, error)) &&
-           network_add_edge(network, a, b, weight, error);
+    if (text.size && !weight_parse(text, false, &weight, error)) return false;
+    network_add_edge(network, a, b, weight);
+    return true;
 }
 
 bool gml_read(struct bytes text, struct network *network, struct error *error) {

@@ -45,31 +45,60 @@ bool network_node(struct network *network, struct bytes name, uint32_t *node, st
     return text_is_utf8(name) || FAIL(error, "the name \"%.*s\" is not UTF-8", EXCERPT_ARG(name));
 }
 
-bool network_add_edge(struct network *network, uint32_t a, uint32_t b, double weight,
-                      struct error *error) {
+void network_add_edge(struct network *network, uint32_t a, uint32_t b, double weight) {
     network->self_loops += a == b;
-    if (a == b || weight == 0) return true;
-    double old = graph_set(&network->graph, a, b, weight);
-    if (old == 0) return true;
-    network->repeats++;
-    if (!weight_in_range(old + weight)) return FAIL(error, "an edge's weights add up to over 1e60");
-    graph_set(&network->graph, a, b, old + weight);
-    return true;
+    if (a != b && weight != 0) VEC_PUSH(&network->edges, (struct network_edge){a, b, weight});
 }
 
 static bool add_listed(void *argument, const struct listed_edge *edge, struct error *error) {
     uint32_t a, b;
-    return network_node(argument, edge->a, &a, error) &&
-           network_node(argument, edge->b, &b, error) &&
-           network_add_edge(argument, a, b, edge->weight, error);
+    if (!network_node(argument, edge->a, &a, error) || !network_node(argument, edge->b, &b, error))
+        return false;
+    network_add_edge(argument, a, b, edge->weight);
+    return true;
+}
+
+static double unchanged(double sum) {
+    return sum;
+}
+
+/* All at once, which is several times quicker than searching a row for each edge. */
+static void build_graph(struct network *network) {
+    uint32_t count = names_count(&network->names), *degrees = NEW_ARRAY(uint32_t, count);
+    VEC_EACH (edge, &network->edges) degrees[edge->a]++, degrees[edge->b]++;
+    graph_free(&network->graph);
+    network->graph = graph_with_room(degrees, count);
+    free(degrees);
+    VEC_EACH (edge, &network->edges) graph_heap_up(&network->graph, edge->a, edge->b, edge->weight);
+    for (uint32_t next = 0; next < count;)
+        next = graph_sum_up(&network->graph, next, UINT32_MAX, unchanged);
+    network->repeats = network->edges.count - network->graph.arcs / 2;
+    VEC_FREE(&network->edges);
+}
+
+static bool check_sums(const struct network *network, struct error *error) {
+    for (uint32_t a = 0; a < graph_node_count(&network->graph); a++) {
+        const struct graph_node *node = graph_node(&network->graph, a);
+        for (uint32_t i = 0; node->strength > GRAPH_WEIGHT_MAX && i < node->degree; i++)
+            if (!weight_in_range(node->weights[i]))
+                return FAIL(error,
+                            "the weights between \"%.80s\" and \"%.80s\" add up to over 1e60",
+                            names_text(&network->names, a),
+                            names_text(&network->names, node->neighbours[i]));
+    }
+    return true;
 }
 
 bool network_read(struct network *network, struct bytes text, struct error *error) {
-    if (gml_recognises(text)) return gml_read(text, network, error);
-    return edge_list_read(text, add_listed, network, &network->header_line, error);
+    bool read = gml_recognises(text)
+                    ? gml_read(text, network, error)
+                    : edge_list_read(text, add_listed, network, &network->header_line, error);
+    if (read) build_graph(network);
+    return read && check_sums(network, error);
 }
 
 void network_free(struct network *network) {
     graph_free(&network->graph);
     names_free(&network->names);
+    VEC_FREE(&network->edges);
 }

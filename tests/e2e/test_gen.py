@@ -107,6 +107,11 @@ def test_updates_give_the_changed_graphs_values(tmp_path):
     assert all(int(row[3]) > 0 for row in work)
 
 
+def test_repeats_that_add_up_beyond_the_range_are_refused():
+    refusal = kith("gen", "-", "--root", "a", stdin="a\tb\t9e59\nb\ta\t9e59\n", expect=1)
+    assert 'between "a" and "b" add up to over 1e60' in refusal.stderr
+
+
 def test_repeats_add_up_and_self_loops_are_ignored():
     done = gen("a\tb\t1\nb\ta\t3\nb\tb\t9\nb\tc\t0\n", "--root", "a")
     assert values(done) == pytest.approx({"a": 0, "b": 0.25}, rel=1e-4)
