@@ -193,6 +193,11 @@ void kafka_close(struct kafka *kafka) {
     kafka->cluster_id = NULL;
 }
 
+void kafka_renew_metadata(rd_kafka_t *handle) {
+    const rd_kafka_metadata_t *unread;
+    if (!rd_kafka_metadata(handle, 0, NULL, &unread, HASTE_MS)) rd_kafka_metadata_destroy(unread);
+}
+
 double kafka_number(const struct kafka *kafka, const char *property) {
     char value[32] = "";
     rd_kafka_conf_get(rd_kafka_conf(kafka->reader), property, value, &(size_t){sizeof value});

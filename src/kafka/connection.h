@@ -49,6 +49,9 @@ rd_kafka_t *kafka_open_handle(struct kafka *kafka, rd_kafka_type_t type,
                               const struct kafka_property *properties,
                               void (*prepare)(rd_kafka_conf_t *conf), struct error *error);
 
+/* Has a client learn the brokers and its topics now, and not when a timer of its own fires. */
+void kafka_renew_metadata(rd_kafka_t *handle);
+
 /* The value in use of a numeric property. */
 double kafka_number(const struct kafka *kafka, const char *property);
 

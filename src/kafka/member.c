@@ -88,13 +88,6 @@ static rd_kafka_topic_partition_list_t *changed_with_slots(struct member *member
     return list;
 }
 
-/* librdkafka would look for those of new partitions at its next tick, up to a second later. */
-static void find_leaders(struct member *member) {
-    const rd_kafka_metadata_t *leaders;
-    if (!rd_kafka_metadata(member->consumer, 0, NULL, &leaders, HASTE_MS))
-        rd_kafka_metadata_destroy(leaders);
-}
-
 static enum outcome take(struct client *client) {
     struct member *member = member_of(client);
     TRY(outcome_of(member,
@@ -103,7 +96,8 @@ static enum outcome take(struct client *client) {
     rd_kafka_topic_partition_list_t *list = changed_with_slots(member);
     for (int i = 0; i < list->cnt; i++)
         intake_add(&member->intake, member->consumer, &list->elems[i]);
-    if (list->cnt) find_leaders(member);
+    /* librdkafka would look for the leaders of new partitions up to a second later. */
+    if (list->cnt) kafka_renew_metadata(member->consumer);
     /* Paused first, as a fetch that found nothing would hold up the next one. */
     enum outcome outcome =
         check_list(member, rd_kafka_pause_partitions(member->consumer, list), list);

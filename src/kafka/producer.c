@@ -71,6 +71,13 @@ static rd_kafka_error_t *start_transactions(struct producer *producer, int timeo
     return rd_kafka_init_transactions(producer->handle, timeout_ms);
 }
 
+/* librdkafka asks for its id when metadata arrives over a lasting connection, or else after half a
+ * second. The first answer comes over the bootstrap connection, which it then closes. */
+static void hasten_producer_id(rd_kafka_t *handle) {
+    kafka_renew_metadata(handle);
+    kafka_renew_metadata(handle);
+}
+
 bool producer_open(struct producer *producer, struct kafka *kafka, const char *transactional_id,
                    struct error *error) {
     char timeout_ms[16];
@@ -99,7 +106,11 @@ bool producer_open(struct producer *producer, struct kafka *kafka, const char *t
         producer->handle =
             kafka_open_handle(kafka, RD_KAFKA_PRODUCER, transactional_id ? transactional : plain,
                               report_deliveries, error);
-        if (!producer->handle || !transactional_id) return producer->handle != NULL;
+        if (!producer->handle) return false;
+        if (!transactional_id) {
+            hasten_producer_id(producer->handle);
+            return true;
+        }
         rd_kafka_error_t *failure =
             start_transactions(producer, hasty ? FIRST_TRY_MS : kafka->timeout_ms);
         if (!failure || !hasty) return succeeded(producer, failure, "start transactions", error);
