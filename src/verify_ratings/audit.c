@@ -18,10 +18,11 @@ static const char *id_of(const struct audit *audit, enum axis axis, uint32_t nod
     return names_text(&audit->plain.ids[axis], node);
 }
 
-static void audit_row(struct audit *audit, enum axis axis, uint32_t node, double *fresh) {
+static void audit_row(struct audit *audit, enum axis axis, uint32_t node, struct sums *sums) {
+    double *fresh = sums->values;
     const char *kind = axis == USERS ? "user" : "item";
     const plain_entries *row = &plain_at(&audit->plain, axis, node)->row;
-    plain_similarities(&audit->plain, axis, node, fresh);
+    plain_similarities(&audit->plain, axis, node, sums);
     double slack = (row->count ? 2 * ROW_TOLERANCE * row->items[0].value : 0) + ROUNDING / 10;
     double weakest = INFINITY;
     VEC_EACH (stored, row) {
@@ -34,20 +35,20 @@ static void audit_row(struct audit *audit, enum axis axis, uint32_t node, double
         fresh[stored->other] = 0;
     }
     if (row->count < (axis == USERS ? USER_ROW_SIZE : ITEM_ROW_SIZE)) weakest = 0;
-    for (uint32_t other = 0; other < audit->plain.nodes[axis].count; other++)
-        if (fresh[other] > weakest + slack)
+    VEC_EACH (other, &sums->used)
+        if (fresh[*other] > weakest + slack)
             audit_differs(audit, "%s %s: %s has the weight %g, but is not stored", kind,
-                          id_of(audit, axis, node), id_of(audit, axis, other), fresh[other]);
+                          id_of(audit, axis, node), id_of(audit, axis, *other), fresh[*other]);
 }
 
 size_t audit_rows(struct audit *audit, enum axis axis) {
-    double *fresh = NEW_ARRAY(double, audit->plain.nodes[axis].count);
+    struct sums fresh = sums_open(audit->plain.nodes[axis].count);
     size_t weights = 0;
     for (uint32_t node = 0; node < audit->plain.nodes[axis].count; node++) {
-        audit_row(audit, axis, node, fresh);
+        audit_row(audit, axis, node, &fresh);
         weights += plain_at(&audit->plain, axis, node)->row.count;
     }
-    free(fresh);
+    sums_close(&fresh);
     return weights;
 }
 
@@ -106,22 +107,22 @@ static void offer(plain_entries *highest, size_t count, struct plain_entry entry
     if (highest->count > count) highest->count = count;
 }
 
-/* An item is surely on the shortlist if it is among the `size` highest by `values` with room to
- * spare. Then it must be on the list too, unless its score is below `lowest_score`. */
+static bool may_be_listed(const struct plain_taste *taste, struct plain_entry item) {
+    return item.value > ROUNDING / 100 && !taste->own.is_used[item.other] &&
+           !is_hidden(plain_at(taste->plain, USERS, taste->user), item.other);
+}
+
+/* `open` has the `size` + 1 highest items by votes or likes, and is freed. One that is above the
+ * last with room to spare is surely on the shortlist. Then it must be on the list too, unless its
+ * score is below `lowest_score`. */
 static void audit_shortlist(struct audit *audit, const struct plain_taste *taste,
-                            const double *values, size_t size, const bool *listed,
+                            plain_entries open, size_t size, const struct map *listed,
                             double lowest_score) {
-    const struct plain *plain = &audit->plain;
-    plain_entries open = {0};
-    for (uint32_t item = 0; item < plain->nodes[ITEMS].count; item++)
-        if (values[item] > ROUNDING / 100 && !taste->rated[item] &&
-            !is_hidden(plain_at(plain, USERS, taste->user), item))
-            offer(&open, size + 1, (struct plain_entry){item, values[item]});
     double cut = open.count > size ? open.items[size].value * (1 + ROUNDING) : 0;
     VEC_EACH (hopeful, &open) {
         if (hopeful->value <= cut) break;
         double score = plain_score(taste, hopeful->other);
-        if (!listed[hopeful->other] && score > lowest_score * (1 + 10 * ROUNDING))
+        if (!map_find(listed, hopeful->other) && score > lowest_score * (1 + 10 * ROUNDING))
             audit_differs(audit, "user %s: %s has the score %g, but is not on the list",
                           id_of(audit, USERS, taste->user), id_of(audit, ITEMS, hopeful->other),
                           score);
@@ -129,9 +130,10 @@ static void audit_shortlist(struct audit *audit, const struct plain_taste *taste
     VEC_FREE(&open);
 }
 
-static void audit_list(struct audit *audit, const struct plain_taste *taste, const double *likes,
-                       const Kith__Recommendations *list, bool published) {
-    bool *listed = NEW_ARRAY(bool, audit->plain.nodes[ITEMS].count);
+static void audit_list(struct audit *audit, const struct plain_taste *taste,
+                       const plain_entries *by_likes, const Kith__Recommendations *list,
+                       bool published) {
+    struct map listed = {0};
     double previous = list->n_items ? INFINITY : 0;
     double slack = 10 * ROUNDING + (published ? LIST_SCORE_TOLERANCE : 0);
     for (size_t k = 0; k < list->n_items; k++) {
@@ -140,34 +142,49 @@ static void audit_list(struct audit *audit, const struct plain_taste *taste, con
         audit_rating(audit, taste->user, list->items[k], published,
                      plain_rating(taste, item, audit->model->blend.timeless));
         double score = plain_score(taste, item), tiny = ROUNDING / 100;
-        if (!(fabs(list->items[k]->score - score) <= slack * score + tiny) || listed[item] ||
-            score > previous * (1 + 10 * ROUNDING) + tiny)
+        if (!(fabs(list->items[k]->score - score) <= slack * score + tiny) ||
+            map_find(&listed, item) || score > previous * (1 + 10 * ROUNDING) + tiny)
             audit_differs(audit, "user %s: %s is at rank %zu with the score %g, but has %g",
                           list->user, list->items[k]->item, k + 1, list->items[k]->score, score);
-        listed[item] = true;
+        map_put(&listed, item);
         previous = score;
     }
-    audit_shortlist(audit, taste, taste->votes, SHORTLIST_MIN, listed, previous);
-    audit_shortlist(audit, taste, likes, FAVOURITES_MIN, listed, previous);
-    free(listed);
+    plain_entries voted = {0}, liked = {0};
+    VEC_EACH (item, &taste->votes.used) {
+        struct plain_entry entry = {*item, taste->votes.values[*item]};
+        if (may_be_listed(taste, entry)) offer(&voted, SHORTLIST_MIN + 1, entry);
+    }
+    for (size_t k = 0; k < by_likes->count && liked.count <= FAVOURITES_MIN; k++)
+        if (may_be_listed(taste, by_likes->items[k])) VEC_PUSH(&liked, by_likes->items[k]);
+    audit_shortlist(audit, taste, voted, SHORTLIST_MIN, &listed, previous);
+    audit_shortlist(audit, taste, liked, FAVOURITES_MIN, &listed, previous);
+    map_free(&listed);
+}
+
+static int highest_first(const void *left, const void *right) {
+    const struct plain_entry *a = left, *b = right;
+    return (a->value < b->value) - (a->value > b->value);
 }
 
 size_t audit_lists(struct audit *audit) {
     const struct plain *plain = &audit->plain;
     struct plain_taste taste = plain_taste_open(plain);
-    double *likes = NEW_ARRAY(double, plain->nodes[ITEMS].count);
+    plain_entries by_likes = {0};
     for (uint32_t item = 0; item < plain->nodes[ITEMS].count; item++)
-        likes[item] = plain_at(plain, ITEMS, item)->likes;
+        if (plain_at(plain, ITEMS, item)->likes > 0)
+            VEC_PUSH(&by_likes, (struct plain_entry){item, plain_at(plain, ITEMS, item)->likes});
+    if (by_likes.count)
+        qsort(by_likes.items, by_likes.count, sizeof *by_likes.items, highest_first);
     size_t lists = 0;
     for (uint32_t user = 0; user < plain->nodes[USERS].count; user++) {
         bool published;
         const Kith__Recommendations *list = audit_list_of(audit, user, &published);
         if (!list) continue;
         plain_focus(&taste, user);
-        audit_list(audit, &taste, likes, list, published);
+        audit_list(audit, &taste, &by_likes, list, published);
         lists++;
     }
-    free(likes);
+    VEC_FREE(&by_likes);
     plain_taste_close(&taste);
     return lists;
 }

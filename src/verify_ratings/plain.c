@@ -94,8 +94,9 @@ void plain_derive(struct plain *plain) {
                         by_hash_of_id, &plain->ids[across(axis)]);
 }
 
-void plain_similarities(const struct plain *plain, enum axis axis, uint32_t node, double *values) {
-    memset(values, 0, plain->nodes[axis].count * sizeof *values);
+void plain_similarities(const struct plain *plain, enum axis axis, uint32_t node,
+                        struct sums *sums) {
+    sums_clear(sums);
     const struct plain_node *own = plain_at(plain, axis, node);
     for (size_t k = 0; k < sample_size(own); k++) {
         struct plain_entry mine = own->ratings.items[k];
@@ -104,20 +105,20 @@ void plain_similarities(const struct plain *plain, enum axis axis, uint32_t node
             struct plain_entry theirs = shared->ratings.items[p];
             if (axis == USERS) {
                 double agreement = 5 - 4 * fabs(mine.value - theirs.value);
-                values[theirs.other] += agreement * agreement * agreement * agreement;
+                sums_add(sums, theirs.other, agreement * agreement * agreement * agreement);
                 continue;
             }
             double product = residual(plain, mine.other, node, mine.value) *
                              residual(plain, mine.other, theirs.other, theirs.value);
-            values[theirs.other] +=
-                fabs(product) < PRODUCT_MAX ? product : copysign(PRODUCT_MAX, product);
+            sums_add(sums, theirs.other,
+                     fabs(product) < PRODUCT_MAX ? product : copysign(PRODUCT_MAX, product));
         }
     }
-    values[node] = 0;
+    sums->values[node] = 0;
     if (!own->ratings.count) return;
     double share_sampled = (double)sample_size(own) / (double)own->ratings.count;
-    for (uint32_t other = 0; other < plain->nodes[axis].count; other++)
-        values[other] /= share_sampled * own->length * plain_at(plain, axis, other)->length;
+    VEC_EACH (other, &sums->used)
+        sums->values[*other] /= share_sampled * own->length * plain_at(plain, axis, *other)->length;
 }
 
 void plain_eq6(const struct plain *plain, uint32_t user, double alpha, double *weights) {
@@ -131,19 +132,21 @@ void plain_eq6(const struct plain *plain, uint32_t user, double alpha, double *w
 struct plain_taste plain_taste_open(const struct plain *plain) {
     size_t items = plain->nodes[ITEMS].count;
     return (struct plain_taste){.plain = plain,
-                                .closeness = NEW_ARRAY(double, plain->nodes[USERS].count),
-                                .residuals = NEW_ARRAY(double, items),
-                                .votes = NEW_ARRAY(double, items),
-                                .rated = NEW_ARRAY(bool, items),
+                                .similar = sums_open(plain->nodes[USERS].count),
+                                .own = sums_open(items),
+                                .votes = sums_open(items),
+                                .circle_residuals = sums_open(items),
+                                .circle_shares = sums_open(items),
                                 .finder = circle_finder_open()};
 }
 
 void plain_taste_close(struct plain_taste *taste) {
     VEC_FREE(&taste->circle);
-    free(taste->closeness);
-    free(taste->residuals);
-    free(taste->votes);
-    free(taste->rated);
+    sums_close(&taste->similar);
+    sums_close(&taste->own);
+    sums_close(&taste->votes);
+    sums_close(&taste->circle_residuals);
+    sums_close(&taste->circle_shares);
     circle_finder_close(taste->finder);
 }
 
@@ -156,12 +159,10 @@ static int most_similar_first(const void *left, const void *right, void *ids) {
 static void take_similar_users(struct plain_taste *taste) {
     const struct plain *plain = taste->plain;
     plain_entries *circle = &taste->circle;
-    plain_similarities(plain, USERS, taste->user, taste->closeness);
-    for (uint32_t user = 0; user < plain->nodes[USERS].count; user++) {
-        if (taste->closeness[user] > 0)
-            VEC_PUSH(circle, (struct plain_entry){user, taste->closeness[user]});
-        taste->closeness[user] = 0;
-    }
+    plain_similarities(plain, USERS, taste->user, &taste->similar);
+    VEC_EACH (user, &taste->similar.used)
+        if (taste->similar.values[*user] > 0)
+            VEC_PUSH(circle, (struct plain_entry){*user, taste->similar.values[*user]});
     if (circle->count <= CIRCLE_SIZE) return;
     qsort_r(circle->items, circle->count, sizeof *circle->items, most_similar_first,
             (void *)&plain->ids[USERS]);
@@ -172,7 +173,6 @@ static void take_similar_users(struct plain_taste *taste) {
 }
 
 static void find_circle(struct plain_taste *taste) {
-    VEC_EACH (member, &taste->circle) taste->closeness[member->other] = 0;
     taste->circle.count = 0;
     struct circle found =
         circle_find(taste->finder, &taste->plain->graph, taste->user, CIRCLE_SIZE);
@@ -183,18 +183,18 @@ static void find_circle(struct plain_taste *taste) {
     if (!taste->circle.count) take_similar_users(taste);
     double total = 0;
     VEC_EACH (member, &taste->circle) total += member->value;
-    VEC_EACH (member, &taste->circle) taste->closeness[member->other] = member->value /= total;
+    VEC_EACH (member, &taste->circle) member->value /= total;
 }
 
 void plain_focus(struct plain_taste *taste, uint32_t user) {
     const struct plain *plain = taste->plain;
     taste->user = user;
-    memset(taste->rated, 0, plain->nodes[ITEMS].count * sizeof *taste->rated);
-    memset(taste->votes, 0, plain->nodes[ITEMS].count * sizeof *taste->votes);
-    VEC_EACH (rating, &plain_at(plain, USERS, user)->ratings) {
-        taste->rated[rating->other] = true;
-        taste->residuals[rating->other] = residual(plain, user, rating->other, rating->value);
-    }
+    sums_clear(&taste->own);
+    sums_clear(&taste->votes);
+    sums_clear(&taste->circle_residuals);
+    sums_clear(&taste->circle_shares);
+    VEC_EACH (rating, &plain_at(plain, USERS, user)->ratings)
+        sums_add(&taste->own, rating->other, residual(plain, user, rating->other, rating->value));
     find_circle(taste);
     double like =
         ((float)plain->like_at - plain->scale.low) / (plain->scale.high - plain->scale.low);
@@ -204,7 +204,12 @@ void plain_focus(struct plain_taste *taste, uint32_t user) {
             struct plain_entry rating = voter->ratings.items[k];
             double vote = VOTE_FOR_CHOICE + VOTE_FOR_RATING * rating.value +
                           (rating.value >= like ? VOTE_FOR_LIKE : 0);
-            taste->votes[rating.other] += member->value * vote;
+            sums_add(&taste->votes, rating.other, member->value * vote);
+        }
+        VEC_EACH (rating, &voter->ratings) {
+            sums_add(&taste->circle_shares, rating->other, member->value);
+            sums_add(&taste->circle_residuals, rating->other,
+                     member->value * residual(plain, member->other, rating->other, rating->value));
         }
     }
 }
@@ -218,9 +223,9 @@ static struct similar_items ask_similar_items(const struct plain_taste *taste, u
     VEC_EACH (similar, &plain_at(taste->plain, ITEMS, item)->row) {
         double weight = similar->value * similar->value;
         all += weight;
-        if (!taste->rated[similar->other]) continue;
+        if (!taste->own.is_used[similar->other]) continue;
         rated += weight;
-        sum += weight * taste->residuals[similar->other];
+        sum += weight * taste->own.values[similar->other];
     }
     return (struct similar_items){sum / (rated + ITEMS_PRIOR),
                                   (rated + FAMILIAR_PRIOR) / (all + UNFAMILIAR_PRIOR)};
@@ -230,17 +235,14 @@ double plain_rating(const struct plain_taste *taste, uint32_t item, const double
     const struct plain *plain = taste->plain;
     const struct plain_node *user = plain_at(plain, USERS, taste->user);
     const struct plain_node *rated = plain_at(plain, ITEMS, item);
-    double along = 0, squares = SLOPE_PRIOR, circle_sum = 0, circle_share = 0;
+    double along = 0, squares = SLOPE_PRIOR;
     VEC_EACH (rating, &user->ratings) {
         double bias = plain_at(plain, ITEMS, rating->other)->bias / plain->spread;
-        along += bias * taste->residuals[rating->other];
+        along += bias * taste->own.values[rating->other];
         squares += bias * bias;
     }
-    VEC_EACH (rating, &rated->ratings) {
-        double weight = taste->closeness[rating->other];
-        circle_sum += weight * residual(plain, rating->other, item, rating->value);
-        circle_share += weight;
-    }
+    double circle_sum = taste->circle_residuals.values[item];
+    double circle_share = taste->circle_shares.values[item];
     double correction = blend[TERM_CONSTANT] +
                         blend[TERM_ITEMS] * ask_similar_items(taste, item).mean_residual +
                         blend[TERM_CIRCLE] * circle_sum / (circle_share + CIRCLE_PRIOR);
@@ -254,7 +256,8 @@ double plain_score(const struct plain_taste *taste, uint32_t item) {
     const struct plain *plain = taste->plain;
     const struct plain_node *node = plain_at(plain, ITEMS, item);
     double own_ratings = (double)plain_at(plain, USERS, taste->user)->ratings.count;
-    double votes = taste->votes[item] + CROWD_VOTES / own_ratings * node->likes / plain->users;
+    double votes =
+        taste->votes.values[item] + CROWD_VOTES / own_ratings * node->likes / plain->users;
     struct similar_items similar = ask_similar_items(taste, item);
     return votes * pow(similar.familiarity, FAMILIARITY_POWER) *
            exp(RESIDUAL_GAIN * similar.mean_residual) /

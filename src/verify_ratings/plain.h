@@ -7,6 +7,7 @@
 #include "gen/circle.h"
 #include "recommender/blend.h"
 #include "recommender/matrix.h"
+#include "verify_ratings/sums.h"
 
 struct plain_entry {
     uint32_t other;
@@ -43,18 +44,20 @@ void plain_add_rating(struct plain *plain, uint32_t user, uint32_t item, double 
 void plain_derive(struct plain *plain);
 void plain_free(struct plain *plain);
 
-/* Fills one value for each node of the axis. */
-void plain_similarities(const struct plain *plain, enum axis axis, uint32_t node, double *values);
+/* Replaces the sums, which are by node of the axis. */
+void plain_similarities(const struct plain *plain, enum axis axis, uint32_t node,
+                        struct sums *sums);
 /* Eq. 6, on all ratings. */
 void plain_eq6(const struct plain *plain, uint32_t user, double alpha, double *weights);
 
-/* One user's side of things, with a value for each user or item. */
+/* One user's side of things. */
 struct plain_taste {
     const struct plain *plain;
     uint32_t user;
     plain_entries circle;
-    double *closeness, *residuals, *votes;
-    bool *rated;
+    struct sums similar; /* by user */
+    /* By item: the user's own residuals, in use where they rated, and what the circle says. */
+    struct sums own, votes, circle_residuals, circle_shares;
     struct circle_finder *finder;
 };
 
