@@ -66,6 +66,9 @@ class Client:
         samples = (line.rsplit(" ", 1) for line in lines if not line.startswith("#"))
         return {name: float(value) for name, value in samples}
 
+    def tasks(self):
+        return sum(n for name, n in self.metrics().items() if name.startswith("kith_tasks{"))
+
     def rest(self, timeout=60):
         """Waits until nothing is left to do, and queries show all of it."""
 

@@ -19,7 +19,7 @@ import measuring
 from archives import tarred, zipped
 from broker import Broker, Deployment, eventually
 from harness import KITH, kith, write_events
-from measuring import RATINGS_SCALE, Meter, count, figure, print_table, say, timed
+from measuring import RATINGS_SCALE, Cost, Meter, count, figure, print_table, say, timed
 from processors import Kith, discard
 from readers_bench import crawl_files, rating_files
 from serving import Client, Dashboard, serve
@@ -261,6 +261,40 @@ def time_kafka(timings, broker, kind, path):
     discard(deployment)
 
 
+def time_two_instances(timings, broker, kind, path):
+    folder = timings.folder / f"{kind}-pair"
+    folder.mkdir()
+    with Deployment(broker, folder) as deployment:
+
+        def start(name):
+            return Client(deployment.start("--listen", 0, *RATINGS_SCALE, state=name))
+
+        def add(label, meters):
+            deployment.settle(1800)
+            walls, cpus, peaks = zip(*(meter.cost() for meter in meters), strict=True)
+            timings.add(f"Kafka: {label}, {kind}", "linear", Cost(walls[0], sum(cpus), max(peaks)))
+
+        first = start("first").rest()
+        all_tasks, second = first.tasks(), start("second")
+        eventually(lambda: second.tasks() and first.tasks() + second.tasks() == all_tasks)
+        meters = [Meter(api.instance.process) for api in (first, second)]
+        deployment.kith("send", *RATINGS_SCALE, path, timeout=None)
+        add("send to two instances", meters)
+
+        events = list(events_in(path, 100))
+        timings.ask(first.rest(), "constant", f"POST /v1/events, on Kafka, {kind}", events)
+        # One of the two has to ask the other.
+        for api in (first, second) if kind == "crawl" else ():
+            host = events[0]["url"].split("/")[2]
+            timings.ask(api.rest(), "constant", "GET /v1/locality, of two instances", host=host)
+
+        meter = Meter(second.instance.process)
+        first.instance.stop()
+        eventually(lambda: second.tasks() == all_tasks, timeout=1800)
+        add("take over from an instance", [meter])
+    discard(deployment)
+
+
 def measure(arguments, folder, broker, factor):
     folder.mkdir()
     timings = Timings(folder, arguments.repeats)
@@ -272,6 +306,7 @@ def measure(arguments, folder, broker, factor):
         path = (time_crawl if kind == "crawl" else time_ratings)(timings, size)
         if broker:
             time_kafka(timings, broker, kind, path)
+            time_two_instances(timings, broker, kind, path)
     shutil.rmtree(folder)
     return timings
 

@@ -25,10 +25,6 @@ def start(deployment, name, **environment):
     return Client(instance, TOKEN)
 
 
-def tasks(api):
-    return sum(count for name, count in api.metrics().items() if name.startswith("kith_tasks{"))
-
-
 def crawl_answers(api):
     answers = {"total": workload.counters(api.get("/v1/locality"))}
     (ranking,) = api.get("/v1/closeness")["rankings"]
@@ -55,9 +51,9 @@ def test_any_instance_answers_for_any_user_and_host(deployment):
         alone = crawl_answers(first.rest())
         assert alone["total"] == workload.expected_counters(CRAWL)
 
-        all_tasks = tasks(first)
+        all_tasks = first.tasks()
         second = start(deployment, "second", **proxied)
-        eventually(lambda: tasks(second) and tasks(first) + tasks(second) == all_tasks)
+        eventually(lambda: second.tasks() and first.tasks() + second.tasks() == all_tasks)
         deployment.settle()
         assert crawl_answers(first.rest()) == crawl_answers(second.rest()) == alone
         assert lists(first) == lists(second)
@@ -81,7 +77,7 @@ def test_any_instance_answers_for_any_user_and_host(deployment):
     # The survivor's partitions change, and what it knew of their owners is out of date.
     first.instance.stop()
     third = start(deployment, "third")
-    eventually(lambda: tasks(third) and tasks(second) + tasks(third) == all_tasks)
+    eventually(lambda: third.tasks() and second.tasks() + third.tasks() == all_tasks)
     deployment.settle()
     assert crawl_answers(second.rest()) == alone
     forests = 'kith_tasks{topic="forest-letters"}'
