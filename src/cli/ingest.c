@@ -1,6 +1,5 @@
 #include "cli/ingest.h"
 
-#include <errno.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <sys/stat.h>
@@ -9,6 +8,7 @@
 #include "cli/feed.h"
 #include "cli/likes.h"
 #include "cli/meter.h"
+#include "cli/rejected_file.h"
 #include "cli/scale_guess.h"
 #include "cli/stop.h"
 #include "cli/topic_lines.h"
@@ -17,7 +17,6 @@
 #include "formats/reader.h"
 #include "system/clock.h"
 #include "system/log.h"
-#include "json/writer.h"
 
 enum { PIPE_COMMIT_MS = 100, FILE_COMMIT_MS = 2000 };
 
@@ -26,9 +25,7 @@ struct ingest {
     struct embedded *bus;
     struct meter meter;
     VEC(const struct topic *) outputs, printed;
-    struct buffer line;
-    FILE *rejected_file;
-    uint64_t rejected_count;
+    struct rejected_file rejected;
     /* Set when the run can go no further, as opposed to one file being at fault. */
     enum exit_code halted;
 
@@ -47,26 +44,12 @@ struct input {
     int64_t default_time_ms;
 };
 
-static const char *rejected_path(const struct ingest *ingest) {
-    return ingest->bus->engine.tables->folder.rejected_path;
-}
-
-static void keep_rejected(struct ingest *ingest, struct bytes wire) {
-    struct arena arena = {0};
-    const Kith__Rejected *rejected = message_unpack(&arena, &kith__rejected__descriptor, wire);
-    meter_clear(&ingest->meter);
-    tally_log_rejection(ingest->rejected_count++, rejected->source, rejected->line,
-                        rejected->reason);
-    ingest->line.size = 0;
-    json_add_message(&ingest->line, &rejected->base);
-    if (!ingest->rejected_file) ingest->rejected_file = fopen(rejected_path(ingest), "ae");
-    if (ingest->rejected_file) fprintf(ingest->rejected_file, "%s\n", buffer_text(&ingest->line));
-    arena_free(&arena);
-}
-
 static void on_output(void *argument, const struct outgoing *record) {
     struct ingest *ingest = argument;
-    if (record->topic == &rejected_topic) keep_rejected(ingest, record->value);
+    if (record->topic == &rejected_topic) {
+        meter_clear(&ingest->meter);
+        rejected_file_add(&ingest->rejected, record->value);
+    }
     if (topics_include(ingest->printed.items, record->topic))
         topic_print_line(record->topic, record->key, record->value);
 }
@@ -76,9 +59,7 @@ static bool commit(struct ingest *ingest, bool (*how)(struct embedded *, struct 
     ingest->bus->engine.now_ms = clock_wall_ms();
     if (!how(ingest->bus, error)) return false;
     fflush(stdout);
-    if (ingest->rejected_count && (!ingest->rejected_file || fflush(ingest->rejected_file) != 0))
-        return FAIL(error, "cannot write %s: %s", rejected_path(ingest), strerror(errno));
-    return true;
+    return rejected_file_flush(&ingest->rejected, error);
 }
 
 static struct input input_at(const char *path, const struct options *options) {
@@ -227,7 +208,7 @@ static bool ingest_input(struct ingest *ingest, struct input input, struct error
     const atomic_bool *stop = ingest->stop    ? ingest->stop
                               : input.is_pipe ? stop_on_signal()
                                               : &never;
-    uint64_t rejected_before = ingest->rejected_count, records = 0;
+    uint64_t rejected_before = ingest->rejected.count, records = 0;
     struct feed *feed = feed_open(config);
     if (ingest->postbox) postbox_set_bell(ingest->postbox, feed_hurry, feed);
     set_loading(ingest, !input.is_pipe);
@@ -252,12 +233,13 @@ static bool ingest_input(struct ingest *ingest, struct input input, struct error
     if (!batch->last && !input.is_pipe && !ingest->halted)
         log_warning("%s: stopped before its end; the next run reads the rest", input.path);
     struct tally tally = batch->tally;
-    tally.rejected = ingest->rejected_count - rejected_before;
+    tally.rejected = ingest->rejected.count - rejected_before;
     bool read = feed_close(feed, error);
     if (ingest->halted) return true;
-    ingest->line.size = 0;
-    tally_describe(&tally, &ingest->line);
-    if (read || records) log_info("%s: %s", input.path, buffer_text(&ingest->line));
+    struct buffer summary = {0};
+    tally_describe(&tally, &summary);
+    if (read || records) log_info("%s: %s", input.path, buffer_text(&summary));
+    buffer_free(&summary);
     double share = options_real(options, "max-rejected");
     bool mostly_bad = records >= JUDGED_RECORDS_MIN
                           ? (double)tally.rejected > share * (double)records
@@ -298,6 +280,7 @@ static enum exit_code ingest_all(struct ingest *ingest) {
     const struct invocation *call = ingest->call;
     double started_s = clock_steady_s();
     struct error error;
+    ingest->rejected.path = ingest->bus->engine.tables->folder.rejected_path;
     if (!scale_guess_check(ingest->bus, &error)) return command_failed(&error);
     enum exit_code code = EXIT_OK;
     set_loading(ingest, true);
@@ -318,9 +301,9 @@ static enum exit_code ingest_all(struct ingest *ingest) {
         started_s = clock_steady_s();
     }
     if (!commit(ingest, embedded_settle, &error)) return command_failed(&error);
-    if (ingest->rejected_count)
-        log_warning("%" PRIu64 " rejected, and kept in %s", ingest->rejected_count,
-                    rejected_path(ingest));
+    if (ingest->rejected.count)
+        log_warning("%" PRIu64 " rejected, and kept in %s", ingest->rejected.count,
+                    ingest->rejected.path);
     log_info("settled in %.2f s", clock_steady_s() - started_s);
     return code;
 }
@@ -367,9 +350,8 @@ enum exit_code ingest_files(const struct invocation *call, struct workers *worke
         code = ingest.bus ? ingest_all(&ingest) : command_failed(&error);
     }
     embedded_close(ingest.bus);
-    if (ingest.rejected_file) fclose(ingest.rejected_file);
+    rejected_file_close(&ingest.rejected);
     VEC_FREE(&ingest.outputs);
     VEC_FREE(&ingest.printed);
-    buffer_free(&ingest.line);
     return code;
 }

@@ -3,7 +3,7 @@
 #include <stdio.h>
 
 #include "events/event.h"
-#include "events/wire.h"
+#include "events/foreign.h"
 #include "json/parse_message.h"
 #include "json/writer.h"
 
@@ -30,8 +30,8 @@ void topic_print_line(const struct topic *topic, struct bytes key, struct bytes 
     const ProtobufCMessage *message = NULL;
     struct error ignored;
     if (value.data && topic->kind == TOPIC_INPUT)
-        message = wire_strip_framing(&value, &ignored)
-                      ? wire_unpack(&arena, topic->message, value, &ignored)
+        message = foreign_strip_framing(&value, &ignored)
+                      ? foreign_unpack(&arena, topic->message, value, &ignored)
                       : NULL;
     else if (value.data)
         message = json_or_wire_to_message(&arena, topic->message, value);

@@ -4,7 +4,7 @@
 #include "base/limits.h"
 #include "base/text.h"
 #include "events/check.h"
-#include "events/wire.h"
+#include "events/foreign.h"
 
 /* A field's first byte: its number, and its wire type. */
 enum tag {
@@ -23,7 +23,7 @@ static inline bool comes_next(struct bytes wire, enum tag tag) {
 static inline bool take_number(struct bytes *wire, enum tag tag, uint64_t *number) {
     if (!comes_next(*wire, tag)) return false;
     *wire = bytes_after(*wire, 1);
-    return wire_take_varint(wire, number);
+    return foreign_take_varint(wire, number);
 }
 
 static inline bool take_payload(struct bytes *wire, enum tag tag, struct bytes *payload) {
@@ -62,7 +62,7 @@ static bool take_link(struct crawl_event *event, struct bytes *wire) {
 bool crawl_event_scan(struct crawl_event *event, const struct record *record, int64_t now_ms) {
     struct bytes wire = record->value;
     struct error unheeded;
-    if (wire.size > RECORD_BYTES_MAX || !wire_strip_framing(&wire, &unheeded)) return false;
+    if (wire.size > RECORD_BYTES_MAX || !foreign_strip_framing(&wire, &unheeded)) return false;
     *event = (struct crawl_event){.links = event->links};
     event->links.count = 0;
     if (!(comes_next(wire, TAG_URL) ? take_page(event, &wire) : take_link(event, &wire)))

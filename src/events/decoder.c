@@ -5,7 +5,7 @@
 #include "events/check.h"
 #include "events/compose.h"
 #include "events/fetch.h"
-#include "events/wire.h"
+#include "events/foreign.h"
 
 const struct option_spec decoder_options[] = {
     {"field", OPTION_LIST, "FIELD=PATH", NULL,
@@ -55,7 +55,7 @@ static bool take_fields(struct decoder *decoder, const struct fields *fields, st
 static bool decode_value(struct decoder *decoder, struct bytes value, struct error *error) {
     if (value.size > RECORD_BYTES_MAX)
         return FAIL(error, "the record is larger than the limit of %d bytes", RECORD_BYTES_MAX);
-    if (!wire_strip_framing(&value, error)) return false;
+    if (!foreign_strip_framing(&value, error)) return false;
     struct bytes text = ascii_starts_with(value, "\xef\xbb\xbf") ? bytes_after(value, 3) : value;
     if (ascii_starts_with(ascii_trim_start(text), "{")) {
         const struct json *object = json_parse(decoder->parser, text, error);
@@ -66,7 +66,8 @@ static bool decode_value(struct decoder *decoder, struct bytes value, struct err
         }
         if (text.data[0] == '{') return false;
     }
-    decoder->events[0] = wire_unpack(&decoder->arena, decoder->task->input->message, value, error);
+    decoder->events[0] =
+        foreign_unpack(&decoder->arena, decoder->task->input->message, value, error);
     decoder->count = 1;
     return decoder->events[0];
 }

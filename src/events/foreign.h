@@ -4,7 +4,7 @@
 #include "base/error.h"
 #include "base/message.h"
 
-static inline bool wire_take_varint(struct bytes *wire, uint64_t *value) {
+static inline bool foreign_take_varint(struct bytes *wire, uint64_t *value) {
     *value = 0;
     for (size_t i = 0; i < wire->size && i < 10; i++) {
         uint8_t byte = (uint8_t)wire->data[i];
@@ -17,9 +17,9 @@ static inline bool wire_take_varint(struct bytes *wire, uint64_t *value) {
 }
 
 /* Takes off the header that a serializer for Confluent's schema registry adds, if it is there. */
-MUST_USE bool wire_strip_framing(struct bytes *value, struct error *error);
+MUST_USE bool foreign_strip_framing(struct bytes *value, struct error *error);
 
 /* Like message_unpack(), but a NUL in a string becomes a byte that event_check() refuses, and
  * memory stays in proportion to the record. */
-ProtobufCMessage *wire_unpack(struct arena *arena, const ProtobufCMessageDescriptor *type,
-                              struct bytes wire, struct error *error);
+ProtobufCMessage *foreign_unpack(struct arena *arena, const ProtobufCMessageDescriptor *type,
+                                 struct bytes wire, struct error *error);

@@ -1,4 +1,4 @@
-#include "events/wire.h"
+#include "events/foreign.h"
 
 #include "base/limits.h"
 #include "proto/events.pb-c.h"
@@ -12,7 +12,7 @@ enum {
     HARMLESS_BYTES_MAX = 1 << 10,
 };
 
-bool wire_strip_framing(struct bytes *value, struct error *error) {
+bool foreign_strip_framing(struct bytes *value, struct error *error) {
     if (!value->size || value->data[0]) return true; /* no message begins with a zero */
     if (value->size <= FRAME_BYTES) return FAIL(error, "the schema registry header is cut short");
     *value = bytes_after(*value, FRAME_BYTES);
@@ -20,23 +20,23 @@ bool wire_strip_framing(struct bytes *value, struct error *error) {
     /* Protobuf goes on with the message's place in its schema: a count and as many indexes, in
      * zigzag form. The topic says which message it is, wherever the producer's schema has it. */
     uint64_t count, index;
-    bool whole = wire_take_varint(value, &count) && count % 2 == 0;
-    for (count /= 2; whole && count; count--) whole = wire_take_varint(value, &index);
+    bool whole = foreign_take_varint(value, &count) && count % 2 == 0;
+    for (count /= 2; whole && count; count--) whole = foreign_take_varint(value, &index);
     return whole || FAIL(error, "the schema registry header is followed by no protobuf or JSON");
 }
 
 /* `payload` is empty unless the field is length-prefixed. */
 static inline bool take_field(struct bytes *wire, unsigned *id, struct bytes *payload) {
     uint64_t tag, size;
-    if (!wire_take_varint(wire, &tag)) return false;
+    if (!foreign_take_varint(wire, &tag)) return false;
     *id = (unsigned)(tag >> 3);
     *payload = bytes_at(wire->data, 0);
     switch (tag & 7) {
-    case PROTOBUF_C_WIRE_TYPE_VARINT: return wire_take_varint(wire, &size);
+    case PROTOBUF_C_WIRE_TYPE_VARINT: return foreign_take_varint(wire, &size);
     case PROTOBUF_C_WIRE_TYPE_64BIT: size = 8; break;
     case PROTOBUF_C_WIRE_TYPE_32BIT: size = 4; break;
     case PROTOBUF_C_WIRE_TYPE_LENGTH_PREFIXED:
-        if (!wire_take_varint(wire, &size)) return false;
+        if (!foreign_take_varint(wire, &size)) return false;
         *payload = bytes_at(wire->data, size);
         break;
     default: return false;
@@ -82,8 +82,8 @@ static bool survey_message(struct survey *survey, const ProtobufCMessageDescript
     return true;
 }
 
-ProtobufCMessage *wire_unpack(struct arena *arena, const ProtobufCMessageDescriptor *type,
-                              struct bytes wire, struct error *error) {
+ProtobufCMessage *foreign_unpack(struct arena *arena, const ProtobufCMessageDescriptor *type,
+                                 struct bytes wire, struct error *error) {
     struct survey survey = {.arena = arena, .original = wire};
     ProtobufCMessage *message = NULL;
     if (survey_message(&survey, type, wire))
