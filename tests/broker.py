@@ -140,12 +140,18 @@ class Deployment:
         records = {record["key"]: record for record in self.tail(name)}
         return {key: record for key, record in records.items() if not record.get("deleted")}
 
+    def producer(self, on_delivery):
+        """Confluent's client, set so that a new topic neither loses nor swaps its records."""
+        config = {"enable.idempotence": True, "max.in.flight": 1, "on_delivery": on_delivery}
+        producer = Producer({**self.config, **config})
+        for _ in range(2):  # or it waits half a second for its id
+            producer.list_topics(timeout=30)
+        return producer
+
     def produce(self, name, values, **keywords):
         """With Confluent's client. A dict goes as JSON."""
         failures = []
-        # One request at a time, so that a retry keeps the order.
-        config = {"max.in.flight": 1, "on_delivery": lambda error, _: failures.append(error)}
-        producer = Producer({**self.config, **config})
+        producer = self.producer(lambda error, _: failures.append(error))
         for value in values:
             data = json.dumps(value) if isinstance(value, dict) else value
             producer.produce(self.topic(name), data, **keywords)

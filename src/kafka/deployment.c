@@ -190,18 +190,42 @@ static bool check_topic(struct deployment *deployment, const struct remote_topic
     return true;
 }
 
+static bool is_renamed(const struct deployment *deployment, const struct remote_topic *remote) {
+    struct kafka plain = {.options = deployment->kafka->options};
+    return strcmp(remote->name.text, kafka_name(&plain, remote->topic->name).text) != 0;
+}
+
+static bool is_any_missed(const struct deployment *deployment) {
+    const Kith__Settings *settings = deployment->settings;
+    VEC_EACH (remote, &deployment->topics.all)
+        if (!remote->partitions &&
+            (is_renamed(deployment, remote) ||
+             (settings && settings_find(settings, id_setting(remote->topic).text))))
+            return true;
+    return false;
+}
+
+/* One broker may not have heard of a new topic yet, so an absence must last to be believed. */
+static bool await_missed(struct deployment *deployment, struct error *error) {
+    double deadline_s = clock_steady_s() + ABSENCE_S;
+    while (is_any_missed(deployment) && clock_steady_s() < deadline_s) {
+        usleep(100000);
+        if (!admin_describe(deployment->kafka, &deployment->topics, error)) return false;
+    }
+    return true;
+}
+
 /* A mistyped name would otherwise be created, and stored for good. */
 static bool check_exists_if_renamed(struct deployment *deployment,
                                     const struct remote_topic *remote, struct error *error) {
-    struct kafka plain = {.options = deployment->kafka->options};
-    return remote->partitions ||
-           !strcmp(remote->name.text, kafka_name(&plain, remote->topic->name).text) ||
+    return remote->partitions || !is_renamed(deployment, remote) ||
            REFUSE(deployment, error, "--topic: there is no topic %s; mend the name, or create it",
                   remote->name.text);
 }
 
 bool deployment_check(struct deployment *deployment, const struct options *options,
                       struct error *error) {
+    if (!await_missed(deployment, error)) return false;
     VEC_EACH (remote, &deployment->topics.all)
         if (!(deployment->settings ? check_topic(deployment, remote, options, error)
                                    : check_exists_if_renamed(deployment, remote, error)))
@@ -251,7 +275,9 @@ static bool check_no_remains(struct deployment *deployment, struct error *error)
 bool deployment_need_topic(struct deployment *deployment, const struct topic *topic,
                            struct error *error) {
     struct remote_topics alone = {{admin_find_topic(&deployment->topics, topic), 1, 1}};
-    return check_exists_if_renamed(deployment, alone.all.items, error) &&
+    if (alone.all.items->partitions) return true;
+    return await_missed(deployment, error) &&
+           check_exists_if_renamed(deployment, alone.all.items, error) &&
            admin_create(deployment->kafka, &alone, partitions_of, deployment, error);
 }
 
@@ -265,18 +291,6 @@ static Kith__Settings *with_topic_ids(struct deployment *deployment, Kith__Setti
     return settings;
 }
 
-/* One broker may not have heard of a new topic yet, so an absence must last to mean a deletion. */
-static bool describe_patiently(struct deployment *deployment, struct error *error) {
-    for (double deadline_s = clock_steady_s() + ABSENCE_S;; usleep(100000)) {
-        if (!admin_describe(deployment->kafka, &deployment->topics, error)) return false;
-        bool any_missed = false;
-        VEC_EACH (remote, &deployment->topics.all)
-            any_missed |= !remote->partitions &&
-                          settings_find(deployment->settings, id_setting(remote->topic).text);
-        if (!any_missed || clock_steady_s() > deadline_s) return true;
-    }
-}
-
 /* Offers changes until the settings on the topic are the ones that this instance wants. */
 static bool agree(struct deployment *deployment, struct options *options, struct error *error) {
     for (;;) {
@@ -285,7 +299,7 @@ static bool agree(struct deployment *deployment, struct options *options, struct
         if (!wanted) return REFUSE(deployment, error, "%s", error->text);
         if (deployment->settings) {
             take_stored_renamings(deployment);
-            if (!describe_patiently(deployment, error) ||
+            if (!admin_describe(deployment->kafka, &deployment->topics, error) ||
                 !deployment_check(deployment, options, error) ||
                 !admin_create(deployment->kafka, &deployment->topics, partitions_of, deployment,
                               error))

@@ -85,7 +85,7 @@ bool producer_open(struct producer *producer, struct kafka *kafka, const char *t
     const struct kafka_property plain[] = {
         {"enable.idempotence", "true", true},
         /* No batch may overtake another: see fate_of(). A transaction is done again instead. */
-        {"max.in.flight.requests.per.connection", "1", true},
+        {"max.in.flight.requests.per.connection", "1", false},
         {"queue.buffering.max.kbytes", "65536", false},
         {"message.timeout.ms", timeout_ms, false},
         {0},

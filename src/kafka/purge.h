@@ -1,5 +1,5 @@
-/* Routed topics never expire, so an instance deletes what it has read. A failure only delays that.
- */
+/* Routed topics never expire, so an instance deletes what it has read. A failure delays that until
+ * after its next commit. */
 #pragma once
 
 #include "kafka/follower.h"
@@ -7,8 +7,8 @@
 struct purge {
     struct kafka *kafka;
     rd_kafka_queue_t *answers;
-    struct places read; /* as of the last commit */
-    double due_s;
+    struct places read; /* as of the last commit, until they are purged */
+    double committed_s, due_s;
 };
 
 struct purge purge_open(struct kafka *kafka);

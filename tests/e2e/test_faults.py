@@ -12,8 +12,6 @@ import threading
 import time
 from pathlib import Path
 
-from confluent_kafka import Producer
-
 import workload
 from broker import Broker, Deployment, eventually
 from harness import KITH, ROOT, can_mount, kith
@@ -37,8 +35,7 @@ class Load:
         self.thread = threading.Thread(target=self.run)
 
     def run(self):
-        config = {"enable.idempotence": True, "max.in.flight": 1, "on_delivery": self.on_delivery}
-        producer = Producer({**self.deployment.config, **config})
+        producer = self.deployment.producer(self.on_delivery)
         number = len(self.sent["requests"])
         while not self.stopping.wait(self.pause_s):
             number += 1

@@ -99,18 +99,6 @@ def test_a_seed_beyond_the_limit_can_be_replayed(stopped):
     assert "a.org" in seeds()
 
 
-def test_a_user_beyond_the_papers_limit_is_rejected_as_an_event(deployment, schemas):
-    ratings = [{"user": f"u{k}", "item": "i", "hidden": True} for k in range(25_000)]
-    last = {"user": "last", "item": "i", "rating": 4.5, "time": 1_700_000_000}
-    deployment.start("--scale", "1:5", "--model", "paper", "--partitions", 1)
-    eventually(lambda: deployment.topic("rejected") in deployment.admin.list_topics().topics)
-    deployment.produce("ratings", [*ratings, last])
-    ((_, value),) = eventually(lambda: deployment.consume("rejected"))
-    rejected = schemas["runtime"].Rejected.FromString(value)
-    event = schemas["events"].RatingEvent(user="last", item="i", rating=4.5, time_ms=17 * 10**11)
-    assert (rejected.source, rejected.value) == ("ratings", event.SerializeToString())
-
-
 def test_a_recreated_changelog_then_a_reset(stopped, tmp_path):
     recreate(stopped, "host-graph")
     assert "kith reset" in stopped.start().failure()

@@ -3,6 +3,7 @@
 
 #include <stdio.h>
 
+#include "proto/runtime.pb-c.h"
 #include "support/test.h"
 #include "verify_ratings/verify.h"
 
@@ -397,7 +398,30 @@ TEST(verify_sees_a_wrong_list_or_weight) {
     driver_close(driver);
 }
 
-RUN_TESTS(CASE(the_raters_of_a_burst_are_awaited_but_not_those_of_a_first_backfill),
+/* Nothing is settled, as that would weigh all pairs. */
+TEST(a_user_beyond_the_papers_limit_is_rejected_as_an_event_that_can_be_sent_again) {
+    struct driver *driver = ratings_open("model=paper partitions=1");
+    driver->bus->engine.catching_up = true;
+    for (int number = 0; number < PAPER_USERS_MAX; number++) {
+        char user[16];
+        snprintf(user, sizeof user, "u%d", number);
+        ratings_tell(driver, 1, user, "a", "hide");
+    }
+    ratings_rate(driver, 7, "last", "a", 4.5);
+    driver_commit(driver);
+    assert_int_equal(driver_count(driver, &rejected_topic), 1);
+    const Kith__Rejected *rejected =
+        driver_latest(driver, &rejected_topic, bytes_of("ratings/-1@-1"));
+    const Kith__RatingEvent *event = message_unpack(&driver->arena, &kith__rating_event__descriptor,
+                                                    bytes_of_field(rejected->value));
+    assert_string_equal(rejected->source, "ratings");
+    assert_string_equal(event->user, "last");
+    assert_true(event->rating == 4.5 && event->time_ms == 7 && !event->hidden && !event->deleted);
+    driver_close(driver);
+}
+
+RUN_TESTS(CASE(a_user_beyond_the_papers_limit_is_rejected_as_an_event_that_can_be_sent_again),
+          CASE(the_raters_of_a_burst_are_awaited_but_not_those_of_a_first_backfill),
           CASE(the_newest_event_wins_and_then_the_later_one), CASE(weights_are_eq_6_on_any_scale),
           CASE(a_rating_is_predicted_before_it_is_learnt),
           CASE(a_backfill_defers_all_weights_and_lists), CASE(requests_name_what_they_rest_on),

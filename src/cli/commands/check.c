@@ -19,7 +19,7 @@ static bool check_topic(struct kafka *kafka, const struct remote_topic *remote) 
         struct error refusal;
         bool allowed = admin_may_create(kafka, remote, &refusal);
         return report(allowed, remote->name.text,
-                      allowed ? "`kith run` will create it" : refusal.text);
+                      allowed ? "absent, and may be created" : refusal.text);
     }
     if (!remote->readable && (!topic_is_output(topic) || topic == &status_topic))
         return report(false, remote->name.text, "the right to Read is missing");
