@@ -3,7 +3,10 @@
 #include "recommender/list.h"
 #include "recommender/view.h"
 
-enum { LISTS_PER_SLICE = 32 };
+enum {
+    LISTS_PER_SLICE = 32,
+    TELLING_RATINGS = 8, /* each of a newcomer's first ones changes who is similar */
+};
 
 struct recommendations {
     struct task *task;
@@ -77,12 +80,14 @@ static const Kith__Recommendations *published(const struct recommendations *self
                      &kith__recommendations__descriptor, arena);
 }
 
-/* A rater's first new list makes do with the circle that the rating was scored with. */
+/* A rater's first new list makes do with the company that the rating was scored with. */
 static void focus(const struct recommendations *self, struct taste *taste,
                   const struct list_job *job) {
     const struct company *kept =
         job->is_hurried ? refresh_kept_company(self->refresh, job->user) : NULL;
-    if (kept && kept->source == KITH__SUPPORT__SOURCE__CIRCLE)
+    uint32_t ratings = matrix_profile(&taste->model->matrix, USERS, job->user)->count;
+    if (kept && (kept->source == KITH__SUPPORT__SOURCE__CIRCLE ||
+                 (kept->members.count && ratings > TELLING_RATINGS)))
         taste_focus_with(taste, job->user, kept);
     else
         taste_focus(taste, job->user);
