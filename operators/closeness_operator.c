@@ -123,9 +123,8 @@ static void refuse_seed(struct task *task, const Kith__Seed *change) {
     Kith__SeedEvent event = KITH__SEED_EVENT__INIT;
     event.seed = change->host;
     event_default_time(&event.base, change->time_ms);
-    struct error why;
-    error_set(&why, "the seed %.100s is beyond the limit of %d seeds", change->host, SEEDS_MAX);
-    task_reject_event(task, &seeds_topic, &event.base, why.text);
+    task_reject_event(task, &seeds_topic, &event.base,
+                      "the seed %.100s is beyond the limit of %d seeds", change->host, SEEDS_MAX);
 }
 
 static void apply_change(struct closeness *self, const Kith__Seed *change) {

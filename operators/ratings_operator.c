@@ -52,7 +52,7 @@ static void reject_fact(struct task *task, const Kith__UserRecord *routed, const
     event.deleted =
         kind == KITH__USER_RECORD__KIND__UNRATE || kind == KITH__USER_RECORD__KIND__UNHIDE;
     event_default_time(&event.base, routed->time_ms);
-    task_reject_event(task, &ratings_topic, &event.base, reason);
+    task_reject_event(task, &ratings_topic, &event.base, "%s", reason);
 }
 
 static bool has_room_for(struct ratings *self, const Kith__UserRecord *routed) {

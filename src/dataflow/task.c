@@ -69,8 +69,8 @@ void task_reject(struct task *task, const struct record *record, const char *for
 }
 
 void task_reject_event(struct task *task, const struct topic *input, const ProtobufCMessage *event,
-                       const char *reason) {
-    error_set(&task->last_rejection, "%s", reason);
+                       const char *format, ...) {
+    ERROR_SET_VARIADIC(&task->last_rejection, format);
     Kith__Rejected rejected = KITH__REJECTED__INIT;
     rejected.offset = rejected.partition = -1;
     put_rejected(task, rejected, input->name, message_pack_in(&task->arena, event));

@@ -76,8 +76,9 @@ PRINTF_LIKE(3, 4)
 void task_reject(struct task *task, const struct record *record, const char *format, ...);
 
 /* The same for an event that is refused after routing, where its place in `input` is not known. */
+PRINTF_LIKE(4, 5)
 void task_reject_event(struct task *task, const struct topic *input, const ProtobufCMessage *event,
-                       const char *reason);
+                       const char *format, ...);
 
 /* Shows a number in this task's status record. `name` is a literal. */
 void task_gauge(struct task *task, const char *name, double value);

@@ -53,3 +53,8 @@ bool deployment_topics_changed(const struct deployment *deployment);
 
 /* Whether the user has named this topic in --accept-loss. */
 bool deployment_accepts_loss(const struct options *options, const struct remote_topic *remote);
+
+static inline const char *deployment_topic_id(const struct deployment *deployment,
+                                              const struct topic *topic) {
+    return admin_find_topic(&deployment->topics, topic)->id;
+}

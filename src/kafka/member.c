@@ -255,7 +255,7 @@ static int64_t lag(struct client *client, struct place place) {
 }
 
 static const char *topic_id(struct client *client, const struct topic *topic) {
-    return admin_find_topic(&member_of(client)->deployment->topics, topic)->id;
+    return deployment_topic_id(member_of(client)->deployment, topic);
 }
 
 static enum outcome find_ends(struct client *client, struct place *places, size_t count) {

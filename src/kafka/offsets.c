@@ -5,15 +5,11 @@
 #include "kafka/progress.h"
 #include "system/log.h"
 
-static const char *topic_id(const struct deployment *deployment, struct place place) {
-    return admin_find_topic(&deployment->topics, place.topic)->id;
-}
-
 rd_kafka_topic_partition_list_t *offsets_to_commit(const struct deployment *deployment,
                                                    const struct place *places, size_t count) {
     rd_kafka_topic_partition_list_t *list = kafka_partition_list(deployment->kafka, places, count);
     for (size_t i = 0; i < count; i++) {
-        struct bytes id = bytes_of(topic_id(deployment, places[i]));
+        struct bytes id = bytes_of(deployment_topic_id(deployment, places[i].topic));
         list->elems[i].metadata = memory_text(id);
         list->elems[i].metadata_size = id.size;
     }
@@ -37,7 +33,7 @@ static bool ask_group(struct deployment *deployment, rd_kafka_t *consumer, struc
         const rd_kafka_topic_partition_t *found = rd_kafka_topic_partition_list_find(
             list, kafka_name(kafka, places[i].topic->name).text, (int32_t)places[i].partition);
         code = found->err;
-        places[i].offset = is_for_topic(found, topic_id(deployment, places[i]))
+        places[i].offset = is_for_topic(found, deployment_topic_id(deployment, places[i].topic))
                                ? found->offset
                                : RD_KAFKA_OFFSET_INVALID;
     }

@@ -48,7 +48,7 @@ bool progress_read(struct progress *progress, struct error *error) {
 
 const Kith__Status *progress_status(const struct progress *progress, struct place place) {
     const struct progress_entry *entry = entry_of(progress, place);
-    const char *id = admin_find_topic(&progress->deployment->topics, place.topic)->id;
+    const char *id = deployment_topic_id(progress->deployment, place.topic);
     return entry && strcmp(entry->status->topic_id, id) == 0 ? entry->status : NULL;
 }
 
